@@ -1,0 +1,1 @@
+"""Scaling, judging, comparing and describing clusterings: tables in, tables out."""

@@ -1,0 +1,1 @@
+"""What every method shares: input checks, distances, restarts, threads and traces."""

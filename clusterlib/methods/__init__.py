@@ -1,0 +1,1 @@
+"""The clustering methods: for each family its kernels, its search and its estimators."""
