@@ -1,0 +1,1 @@
+"""The course around the library: exercises, lesson figures and the command line."""

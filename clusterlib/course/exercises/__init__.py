@@ -1,0 +1,1 @@
+"""The exercises, one module per lesson. Reading these files gives the solutions away."""
