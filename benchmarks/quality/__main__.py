@@ -1,0 +1,4 @@
+from benchmarks import quality
+from benchmarks.harness import run_parts
+
+run_parts(quality)
