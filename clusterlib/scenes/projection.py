@@ -1,0 +1,209 @@
+"""A table's rows on a plane, and a panel that shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Circle
+from matplotlib.ticker import FuncFormatter
+
+from clusterlib.plot.style import INK, colour, draw_points, marker, plain
+from clusterlib.scenes.curve import short_number
+
+if TYPE_CHECKING:
+    from clusterlib.core.table import Table
+
+MOST_POINTS = 2000
+_MOST_LEVELS = 20
+
+
+class Projection:
+    """Where each row is drawn.
+
+    Attributes
+    ----------
+    rows : ndarray
+        The rows that are drawn: all of them, or a seeded sample of a large table.
+    values : ndarray
+        Those rows of the table.
+    xy : ndarray of shape (len(rows), 2)
+        Their places on the plane.
+    exact : bool
+        Whether the plane is the data itself, so that distances and borders on it are true.
+    note : str
+        What the picture leaves out, in words.
+    """
+
+    def __init__(
+        self, table: Table, metric: str = "euclidean", columns: Any = None, coordinates: Any = None
+    ) -> None:
+        self.ax: Any = None
+        self._table = table
+        count, width = table.values.shape
+        self.rows = np.sort(np.random.default_rng(0).permutation(count)[:MOST_POINTS])
+        self.values = table.values[self.rows]
+        self._places: np.ndarray | None = None
+        self._basis: np.ndarray | None = None
+        self._levels: dict[int, np.ndarray] = {}
+        self._scale: Any = 1.0
+        self._to_scale = True
+        self.names, self.note = ["x", "y"], ""
+        if coordinates is not None:
+            self._place(coordinates)
+        elif metric == "precomputed":
+            self._unfold_distances()
+        elif columns is not None or (width <= 2 and table.schema.kind == "numeric"):
+            self._choose(columns or ([1, 0] if metric == "haversine" else range(width)))
+        else:
+            self._find_components()
+        self.exact = width == 2 and self._places is None and self._basis is None
+        self.xy = self.of_rows(self.rows)
+        if len(self.rows) < count:
+            sample = f"a sample of {len(self.rows):,} of {count:,} rows"
+            self.note = f"{self.note}; {sample}" if self.note else sample
+
+    def _place(self, coordinates: Any) -> None:
+        places = np.asarray(coordinates, dtype=float)
+        if places.shape != (len(self._table.all_values), 2):
+            raise ValueError(
+                f"coordinates needs two numbers for each row, but its shape is {places.shape}."
+            )
+        self._places = places[self._table.rows]
+        self.names = list(getattr(coordinates, "columns", self.names))
+
+    def _unfold_distances(self) -> None:
+        """Classical scaling on a few hundred landmarks, with every row placed by them."""
+        landmarks = self.rows[:: len(self.rows) // 300 + 1]
+        squares = self._table.values[:, landmarks] ** 2
+        among = squares[landmarks]
+        centred = among - among.mean(axis=0) - among.mean(axis=1)[:, None] + among.mean()
+        sizes, directions = _two_largest(-centred / 2)
+        lengths = np.sqrt(np.where(sizes > 1e-9 * sizes[0], sizes, np.inf))
+        self._places = (among.mean(axis=0) - squares) @ directions / (2 * lengths)
+        self.names, self.note = ["direction 1", "direction 2"], "a flat map of the distances"
+
+    def _choose(self, columns: Any) -> None:
+        names, width = list(self._table.schema.names), self.values.shape[1]
+        for column in columns:
+            if column not in names and column not in range(width):
+                raise ValueError(f"There is no column {column!r} to draw.")
+        self._pair = [names.index(c) if c in names else c for c in columns]
+        if len(set(self._pair)) != min(width, 2):
+            raise ValueError(f"columns needs two different columns, not {columns!r}.")
+        self.names = [*(_axis_name(names[column]) for column in self._pair), ""][:2]
+        self._to_scale = width == 2
+        self.note = f"2 of {width} columns" if width > 2 else ""
+
+    def _find_components(self) -> None:
+        width = self.values.shape[1]
+        if self._table.schema.kind != "numeric":
+            categorical = [known is not None for known in self._table.schema.categories]
+            for column in np.flatnonzero(categorical):
+                levels, counts = np.unique(self.values[:, column], return_counts=True)
+                self._levels[column] = levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
+            spans = np.fmax.reduce(self.values) - np.fmin.reduce(self.values)
+            self._scale = np.where(spans > 0, spans, 1.0)
+        features = self._features(self.values)
+        self._mean = np.nansum(features, axis=0) / np.isfinite(features).sum(axis=0).clip(1)
+        centred = np.nan_to_num(features - self._mean)
+        sizes, self._basis = _two_largest(centred.T @ centred)
+        share = sizes.sum() / ((centred**2).sum() or 1)
+        self.names = ["principal component 1", "principal component 2"]
+        self.note = f"PCA of {width} columns, with {share:.0%} of their variance"
+
+    def _features(self, values: np.ndarray) -> np.ndarray:
+        numbers = np.delete(values / self._scale, list(self._levels), axis=1)
+        one_hot = [values[:, [column]] == levels for column, levels in self._levels.items()]
+        return np.hstack([numbers, *one_hot])
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """Return the places of points given in the table's columns, as an array of pairs."""
+        points = np.atleast_2d(points)
+        if self._basis is not None:
+            return np.nan_to_num(self._features(points) - self._mean) @ self._basis
+        return np.column_stack([points[:, self._pair], np.zeros(len(points))])[:, :2]
+
+    def of_rows(self, rows: Any) -> np.ndarray:
+        """Return the places of any rows of the table, drawn or not."""
+        rows = np.atleast_1d(rows)
+        return self(self._table.values[rows]) if self._places is None else self._places[rows]
+
+    def lift(self, places: np.ndarray) -> np.ndarray:
+        """Return points in the table's columns that would be drawn at these places."""
+        if self._basis is not None:
+            return self._mean + places @ self._basis.T
+        points = np.tile(self.values.mean(axis=0), (len(places), 1))
+        points[:, self._pair] = places[:, : len(self._pair)]
+        return points
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether a panel shows the plane."""
+        return self.ax is not None
+
+    def show(self, ax: Axes, *, around: np.ndarray | None = None, pad: float = 0.06) -> Axes:
+        """Make ``ax`` the panel of the plane, wide enough for the rows and the places ``around``."""
+        self.ax = ax
+        xy = self.xy if around is None else np.vstack([self.xy, around])
+        low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)
+        span = np.where(high > low, high - low, (high - low).max() or 1) * (1 + 2 * pad)
+        if self._to_scale:  # so that circles are round and the nearest centre looks nearest
+            span = ax.bbox.size * (span / ax.bbox.size).max()
+        xlim, ylim = (low + high)[:, None] / 2 + np.outer(span, [-0.5, 0.5])
+        across, up = (plain(name, 36) for name in self.names)
+        ax.set(xlim=xlim, ylim=ylim, ylabel=up)
+        if self.note:
+            brief = across.replace("principal component", "PC")
+            ax.set_xlabel(f"{brief}  ({self.note})", size=8.5)
+        else:
+            ax.set_xlabel(across)
+        if np.abs(xy).max() >= 1e4 and (span > np.abs(xy).max() / 100).all():
+            for axis in (ax.xaxis, ax.yaxis):
+                axis.set_major_formatter(FuncFormatter(short_number))
+        return ax
+
+    def points(self, labels: np.ndarray | None = None, where: Any = None, **options: Any) -> None:
+        """Draw the rows by cluster. ``labels`` and the mask ``where`` run along `rows`."""
+        labels = np.full(len(self.rows), -1) if labels is None else labels
+        where = slice(None) if where is None else where
+        options.setdefault("size", float(np.clip(24 / len(self.rows) ** 0.3, 2.0, 7.0)))
+        draw_points(self.ax, self.xy[where], labels[where], **options)
+
+    def centres(self, places: np.ndarray, labels: Any = None, **options: Any) -> None:
+        """Draw centres: large, outlined, in their clusters' colours and shapes."""
+        options = {"markersize": 11, "markeredgecolor": INK, "zorder": 5, **options}
+        for cluster, place in zip(
+            range(len(places)) if labels is None else labels, places, strict=True
+        ):
+            look = {"color": colour(cluster), "marker": marker(cluster), "markeredgewidth": 1.4}
+            self.ax.plot(*place, **{**look, **options})
+
+    def circle(self, place: np.ndarray, radius: float, **options: Any) -> None:
+        """Draw a circle, which is the shadow of a sphere if the plane is not `exact`."""
+        self.ax.add_artist(Circle(tuple(place), radius, **{"fill": False, **options}))
+
+    def nearest(self, x: float, y: float) -> int:
+        """Return the drawn row that is nearest on the screen to a place."""
+        gaps = self.ax.transData.transform(self.xy) - self.ax.transData.transform((x, y))
+        return int(self.rows[np.nanargmin((gaps**2).sum(axis=1))])
+
+    def mark(self, row: int | None, placed: Sequence[tuple[float, float]]) -> None:
+        """Ring the selected row, and cross the starts that have been placed so far."""
+        if row is not None:
+            self.ax.plot(*self.of_rows(row)[0], "o", ms=15, mfc="none", mec=INK, mew=1.6, zorder=9)
+        for cluster, place in enumerate(placed):
+            self.ax.plot(*place, "X", ms=14, color=colour(cluster), mec=INK, zorder=9)
+
+
+def _axis_name(name: object) -> str:
+    return f"column {name}" if isinstance(name, int) else str(name)
+
+
+def _two_largest(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a symmetric matrix's two largest eigenvalues and their vectors, with fixed signs."""
+    sizes, vectors = np.linalg.eigh(np.pad(matrix, (0, 1)))
+    sizes, vectors = sizes[:-3:-1], vectors[:-1, :-3:-1]
+    return sizes, vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), [0, 1]])
