@@ -29,7 +29,7 @@ def same_value(got: Any, wanted: Any) -> bool:
     got, wanted = np.asarray(got), np.asarray(wanted)
     if got.shape != wanted.shape:
         return False
-    if wanted.dtype.kind in "fiu":
+    if wanted.dtype.kind in "fiu" and got.dtype.kind != "U":
         return np.allclose(got.astype(float), wanted, rtol=1e-6, atol=1e-9, equal_nan=True)
     return np.array_equal(got, wanted)
 
@@ -121,9 +121,8 @@ class WriteFunction(Exercise):
         lines.append(_line("but should return ", wanted))
         if got is None:
             lines.append("Is a `return` missing?")
-        elif isinstance(got, np.ndarray) and isinstance(wanted, np.ndarray):
-            if got.shape != wanted.shape:
-                lines.append(f"The shape is {got.shape}, and should be {wanted.shape}.")
+        elif hasattr(got, "shape") and got.shape != getattr(wanted, "shape", got.shape):
+            lines.append(f"The shape is {got.shape}, and should be {wanted.shape}.")
         return "\n".join(lines)
 
     def _alike(self, answer: Any, other: Any) -> bool:

@@ -36,7 +36,7 @@ def refresh(path: Path, retime: bool = False) -> bool:
         cell.metadata = from_dict({"tags": tags} if (tags := cell.metadata.get("tags")) else {})
     notebook.nbformat_minor = 5  # the first with cell ids
 
-    notebooks.run(notebook, path.parent)
+    notebooks.run(notebook)
 
     notebook.metadata = from_dict(_METADATA)
     for cell in notebooks.code_cells(notebook):
