@@ -1,0 +1,85 @@
+"""What both fuzzy methods share: memberships from distances, and warnings about the result.
+
+Here `distances` has a row per cluster and a column per point, so that loops run along the points.
+"""
+
+import numpy as np
+
+from clusterlib.core.checks import warn
+from clusterlib.core.jit import kernel
+
+BLOCK_CELLS = 2**15  # a block's distances and memberships stay in the processor's cache
+NEAR_UNIFORM = 1.2  # a largest membership under this many times 1/k says next to nothing
+
+
+def memberships(distances: np.ndarray, alpha: float) -> np.ndarray:
+    """Return w[l, i] = 1 / Σ_h (d[l, i] / d[h, i]) ** (1 / (alpha - 1))."""
+    _, _, closeness = _closeness(distances, alpha)
+    return closeness / closeness.sum(axis=0)
+
+
+def pulls(distances: np.ndarray, alpha: float, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return each point's pull on each centre, weight * w**alpha, and the cost Σ pull * d."""
+    nearest, pull, closeness = _closeness(distances, alpha)
+    total = closeness.sum(axis=0)
+    # w**alpha = closeness**alpha / total**alpha, and closeness**alpha = closeness * ratio.
+    # That leaves one costly power for each point, not one for each point and centre.
+    scale = weights * total**-alpha
+    _multiply(pull, closeness, scale)
+    return pull, float((scale * total * nearest).sum())
+
+
+def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the smallest distances, their ratios to the others, and those ratios' powers.
+
+    The ratios are at most 1, so their powers cannot overflow however near `alpha` is to 1.
+    """
+    nearest = distances.min(axis=0)
+    ratios = np.empty(distances.shape)
+    _ratios(distances, nearest, ratios)
+    return nearest, ratios, ratios if alpha == 2 else ratios ** (1 / (alpha - 1))
+
+
+@kernel
+def _ratios(distances: np.ndarray, nearest: np.ndarray, ratios: np.ndarray) -> None:
+    """A point that lies on centres gets 1 for those, and 0 for the rest."""
+    for cluster in range(distances.shape[0]):
+        for i in range(distances.shape[1]):
+            distance = distances[cluster, i]
+            ratios[cluster, i] = 1.0 if distance == nearest[i] else nearest[i] / distance
+
+
+@kernel
+def _multiply(ratios: np.ndarray, closeness: np.ndarray, scale: np.ndarray) -> None:
+    for cluster in range(ratios.shape[0]):
+        for i in range(ratios.shape[1]):
+            ratios[cluster, i] *= closeness[cluster, i] * scale[i]
+
+
+def warn_if_blurred(
+    shares: np.ndarray, labels: np.ndarray, alpha: float, coincide: np.ndarray
+) -> None:
+    """Warn of coinciding centres, near-uniform memberships, or a cluster that no row prefers.
+
+    `shares` holds the memberships with a row per point, and `coincide` tells it of each pair
+    of centres.
+    """
+    n_clusters = shares.shape[1]
+    if n_clusters == 1:
+        return
+    largest = shares[np.arange(len(labels)), labels]
+    shared = largest[largest < 1]  # a row on a centre belongs to it alone, whatever alpha is
+    unchosen = np.flatnonzero(np.bincount(labels, minlength=n_clusters) == 0)
+    twins = np.argwhere(np.triu(coincide, 1))
+    if twins.size:
+        fault = f"The centres of clusters {twins[0, 0]} and {twins[0, 1]} coincide"
+    elif len(shared) >= len(largest) / 2 and np.median(shared) < NEAR_UNIFORM / n_clusters:
+        fault = (
+            f"The memberships are near uniform: a typical row's largest is "
+            f"{np.median(shared):.3g}, against 1/k = {1 / n_clusters:.3g}"
+        )
+    elif unchosen.size:
+        fault = f"Cluster {unchosen[0]} is no row's first choice"
+    else:
+        return
+    warn(f"{fault}. Lower alpha from {alpha:g} towards 1, lower n_clusters, or try another start.")
