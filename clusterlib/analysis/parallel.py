@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import threading
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -14,13 +13,12 @@ from typing import Any, TypeVar
 import joblib
 from joblib.parallel import get_active_backend
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
+from clusterlib.analysis.process_wide import ONE_BLAS_THREAD, Caught, collecting_warnings
 from clusterlib.core.progress import Progress, watch
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-Caught = list[tuple[type[Warning], str]]
 
 
 def run_fits(
@@ -83,10 +81,10 @@ class _Call:
 
 
 def _run(call: _Call) -> tuple[Any, Caught]:
-    with _RECORDER.recording() as caught:
+    with collecting_warnings() as caught:
         if call.alone:
             return call.fit(call.task, None), caught
-        with watch(lambda progress: None):  # a worker draws no bar of its own
+        with ONE_BLAS_THREAD, watch(lambda progress: None):  # a worker draws no bar of its own
             return call.fit(call.task, 1), caught
 
 
@@ -95,56 +93,13 @@ def _dispatch(calls: list[_Call], n_jobs: int | None) -> Iterator[Any]:
     """Yield the outcomes as they come, and call off the rest on leaving early."""
     as_they_come = get_active_backend()[0].supports_return_generator
     parallel = joblib.Parallel(n_jobs, return_as="generator" if as_they_come else "list")
-    # Workers that are threads share this process's BLAS. joblib and Dask limit those that are not.
-    with threadpool_limits(1):
-        outcomes = parallel(joblib.delayed(_run)(call) for call in calls)
-        try:
-            yield outcomes
-        finally:
-            if as_they_come:
-                with _RECORDER.recording():  # joblib would warn of the tasks called off
-                    outcomes.close()
-
-
-class _Recorder:
-    """Collects each thread's warnings apart.
-
-    ``catch_warnings`` changes the whole process, so threads that each used their own would lose
-    warnings and leave the filters changed. Here the first thread in opens it for all of them.
-    """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._open: dict[int, list[Caught]] = {}
-        self._catching = ExitStack()
-
-    @contextmanager
-    def recording(self) -> Iterator[Caught]:
-        caught: Caught = []
-        thread = threading.get_ident()
-        with self._lock:
-            if not self._open:
-                self._catching.enter_context(warnings.catch_warnings(action="always"))
-                self._show_as_usual, warnings.showwarning = warnings.showwarning, self._show
-            self._open.setdefault(thread, []).append(caught)
-        try:
-            yield caught
-        finally:
-            with self._lock:
-                self._open[thread].pop()
-                if not self._open[thread]:
-                    del self._open[thread]
-                if not self._open:
-                    self._catching.close()
-
-    def _show(self, message: Any, category: type[Warning], *where: Any, **more: Any) -> None:
-        if records := self._open.get(threading.get_ident()):
-            records[-1].append((category, str(message)))
-        else:
-            self._show_as_usual(message, category, *where, **more)
-
-
-_RECORDER = _Recorder()
+    outcomes = parallel(joblib.delayed(_run)(call) for call in calls)
+    try:
+        yield outcomes
+    finally:
+        if as_they_come:
+            with collecting_warnings():  # joblib would warn of the tasks called off
+                outcomes.close()
 
 
 def _warn_once_each(caught_by_fit: list[Caught]) -> None:
