@@ -20,7 +20,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
+        python: ["3.11", "3.15"]
         resolution: [highest] # no lock file is kept, so these are the newest releases
         include:
           - { os: ubuntu-latest, python: "3.11", resolution: lowest-direct }
