@@ -115,10 +115,11 @@ class Scene:
         """The parameters that start the method at the clicked places, once there are enough."""
         if len(places) < self.model.n_clusters:
             return None
+        once = {"n_init": 1} if hasattr(self.model, "n_init") else {}
         if self.starts == "rows":
             rows = self.table.rows[[self.projection.nearest(x, y) for x, y in places]]
-            return {"init": rows.tolist()}
-        return {"init": self.projection.lift(places)}
+            return {"init": rows.tolist(), **once}
+        return {"init": self.projection.lift(places), **once}
 
     # What a subclass may use.
 
@@ -157,7 +158,15 @@ class Scene:
     @property
     def canvas(self) -> Canvas:
         """The figure, laid out on first use."""
-        return self._canvas or Canvas(self._lay_out)
+        return self._canvas or self.lay_out()
+
+    def lay_out(self) -> Canvas:
+        """Make the figure and draw its background."""
+        return Canvas(self._set_up_on)
+
+    def is_key(self, index: int) -> bool:
+        """Whether the trace has a key event at this step."""
+        return index < len(self.trace) and self.trace[index].is_key
 
     def frame(self, index: int, placed: Sequence[tuple[float, float]] = ()) -> Image.Image:
         """Return the picture of a step, with the selected row and any placed starts marked."""
@@ -169,6 +178,6 @@ class Scene:
 
         return self.canvas.paint(draw)
 
-    def _lay_out(self, canvas: Canvas) -> None:
+    def _set_up_on(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self.setup()

@@ -145,7 +145,7 @@ class Projection:
         return self.ax is not None
 
     def show(self, ax: Axes, *, around: np.ndarray | None = None, pad: float = 0.06) -> Axes:
-        """Make ``ax`` the panel of the plane, wide enough for the rows and the places ``around``."""
+        """Show the plane in ``ax``, with room for the rows and the places ``around``."""
         self.ax = ax
         xy = self.xy if around is None else np.vstack([self.xy, around])
         low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)

@@ -21,7 +21,7 @@ def _font(name: str, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(Path(get_data_path(), "fonts", "ttf", f"DejaVu{name}.ttf"), size)
 
 
-def still(scene: Scene, index: int) -> Image.Image:
+def still(scene: Scene, index: int, title: str = "") -> Image.Image:
     """Return a frame above its place in the trace, its caption and its pseudocode."""
     frame = scene.frame(index)
     top = frame.height + 14
@@ -34,7 +34,8 @@ def still(scene: Scene, index: int) -> Image.Image:
     pen.line((10, top - 10, reached, top - 10), MUTED, 3)
     pen.ellipse((reached - 5, top - 15, reached + 5, top - 5), INK)
 
-    pen.text((10, top), f"Step {index} of {len(scene.trace) - 1}", MUTED, _font("Sans-Bold", 12))
+    place = f"Step {index} of {len(scene.trace) - 1}    {title}"[:58]
+    pen.text((10, top), place, MUTED, _font("Sans-Bold", 12))
     caption = textwrap.fill(scene.caption(index), 62, max_lines=6, placeholder=" …")
     pen.multiline_text((10, top + 19), caption, INK, _font("Sans", 13), spacing=4)
 
