@@ -11,6 +11,8 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 from scipy.sparse import issparse
 
+from clusterlib.core.codes import factorize_small_integers
+
 Kind = Literal["numeric", "categorical", "mixed", "precomputed"]
 Cells = np.ndarray | pd.DataFrame
 
@@ -52,6 +54,8 @@ class Schema:
         categories: list[np.ndarray | None] = [None] * len(names)
         if kind in ("numeric", "precomputed"):
             return cls(kind, names, has_names, tuple(categories)), _finite_numbers(cells, names)
+        if kind == "categorical" and (coded := factorize_small_integers(cells)):
+            return cls(kind, names, has_names, coded[1]), coded[0]
         columns = []
         for j, (name, column) in enumerate(zip(names, _columns(cells), strict=True)):
             if kind == "mixed" and _holds_quantities(column, name):
@@ -67,13 +71,17 @@ class Schema:
         self._check_columns(cells, reader)
         if self.kind in ("numeric", "precomputed"):
             return _finite_numbers(cells, self.names)
+        if self.kind == "categorical" and (coded := factorize_small_integers(cells)):
+            recodings = list(map(_codes_in, self.categories, coded[1]))
+            starts = np.cumsum([0, *map(len, recodings[:-1])])
+            return np.concatenate(recodings, dtype=np.int32).take(coded[0] + starts)
         columns = []
         for name, known, column in zip(self.names, self.categories, _columns(cells), strict=True):
             if known is None:
                 columns.append(_numbers_or_missing(column, name))
                 continue
             codes, found = _factorize(column, name, self.kind)
-            fitted_codes = pd.Index(known, dtype=object).get_indexer(pd.Index(found, dtype=object))
+            fitted_codes = _codes_in(known, found)
             if self.kind == "mixed":
                 codes = np.nan_to_num(codes, nan=len(found)).astype(np.intp)
                 fitted_codes = np.append(fitted_codes, np.nan)
@@ -142,6 +150,10 @@ def as_cells(X: Any) -> Cells:
     if any(is_complex_dtype(dtype) for dtype in _dtypes(cells)):
         raise ValueError("Complex data not supported.")
     return cells
+
+
+def _codes_in(known: Any, found: np.ndarray) -> np.ndarray:
+    return pd.Index(known, dtype=object).get_indexer(pd.Index(found, dtype=object))
 
 
 def _dtypes(cells: Cells) -> set[Any]:
@@ -223,6 +235,8 @@ def _refuse_first(is_bad: np.ndarray, column: np.ndarray, name: Hashable) -> Non
 
 
 def _factorize(column: Any, name: Hashable, kind: Kind) -> tuple[np.ndarray, np.ndarray]:
+    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python":
+        column = np.asarray(column)  # the same strings, which pandas then hashes twice as fast
     try:
         codes, found = pd.factorize(column)
     except TypeError as error:

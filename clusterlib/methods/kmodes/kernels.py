@@ -28,10 +28,13 @@ def count_mismatches(
 
 @kernel
 def find_nearest(distances: np.ndarray, nearest: np.ndarray, labels: np.ndarray) -> None:
-    """Label each record with the first mode that is at its `nearest` distance."""
-    for cluster in range(len(distances) - 1, -1, -1):
-        for i in range(len(labels)):
-            labels[i] = cluster if distances[cluster, i] == nearest[i] else labels[i]
+    """Lower each record's label to the first mode that is at its `nearest` distance."""
+    last = np.int32(len(distances) - 1)
+    for cluster in range(len(distances)):
+        for i in range(len(labels)):  # written without a branch, so that it is vectorised
+            labels[i] = min(
+                labels[i], np.int32(cluster) if distances[cluster, i] == nearest[i] else last
+            )
 
 
 @kernel

@@ -73,6 +73,10 @@ class Records:
         """Return the number of attributes in which each record differs from each mode."""
         return self._per_mode(modes, None)
 
+    def distances_to(self, record: np.ndarray) -> np.ndarray:
+        """Return the number of attributes in which each record differs from this one."""
+        return self._distances(slice(0, len(self.codes)), record[None])[0]
+
     def memberships(self, modes: np.ndarray, alpha: float | None) -> np.ndarray:
         """Return each record's share in each cluster."""
         if alpha is not None:
@@ -129,6 +133,6 @@ class Records:
 
 def _nearest(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     nearest = distances.min(axis=0)
-    labels = np.empty(len(nearest), np.int32)
+    labels = np.full(len(nearest), len(distances), np.int32)
     kernels.find_nearest(distances, nearest, labels)
     return labels, nearest

@@ -12,11 +12,11 @@ def cao(records: Records, n_clusters: int) -> Search[list[int]]:
     """The densest record, then again and again the greatest density × distance to the chosen."""
     densities = yield from records.densities()
     chosen = [_first_of_the_best(densities)]
-    gaps = np.full(len(densities), len(records.columns), np.int32)
+    gaps = np.full(len(densities), len(records.columns), records.columns.dtype)
     while len(chosen) < n_clusters:
-        _, distances = yield from records.nearest(records.codes[chosen[-1:]])
-        np.minimum(gaps, distances, out=gaps)
+        np.minimum(gaps, records.distances_to(records.codes[chosen[-1]]), out=gaps)
         chosen.append(_first_of_the_best(densities * gaps))
+        yield None
     return chosen
 
 
@@ -28,11 +28,9 @@ def huang(records: Records, n_clusters: int, rng: np.random.Generator) -> Search
     chosen: list[int] = []
     taken = np.zeros(len(records.codes), bool)
     for draft in drafts:
-        _, distances = yield from records.nearest(draft[None])
-        distances[taken] = n_attributes + 1
-        chosen.append(int(distances.argmin()))
-        _, distances = yield from records.nearest(records.codes[chosen[-1:]])
-        taken |= distances == 0
+        chosen.append(int(np.where(taken, np.inf, records.distances_to(draft)).argmin()))
+        taken |= records.distances_to(records.codes[chosen[-1]]) == 0
+        yield None
     return chosen
 
 

@@ -62,7 +62,7 @@ class ModesStep(Step):
 
     @property
     def caption(self) -> str:
-        cost = f"F = {self.cost:,.{0 if self.cost.is_integer() else 3}f}"
+        cost = f"F = {self.cost:,.{max(6, len(f'{self.cost:.0f}'))}g}"
         if self.kind == "start":
             return f"Start from k = {len(self.modes)} records, which serve as the first modes."
         if self.kind == "assign" and self.alpha is None:
