@@ -1,0 +1,177 @@
+"""The cells of a CSV or TSV file."""
+
+from __future__ import annotations
+
+import csv
+import re
+import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from statistics import mode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from clusterlib.datasets import cells, layout
+
+MOST_MEGABYTES = 400
+SEPARATORS = "\t;|,"  # the comma comes last, as it may be a decimal mark
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def read_delimited(
+    path: Path,
+    encoding: str | None,
+    separator: str | None,
+    decimal: str | None,
+    header: int | str | None,
+    missing: Collection[str],
+    text: Collection[str],
+) -> tuple[pd.DataFrame, list[str], str | None, str | None]:
+    """Return the table, the header's cells, the decimal mark if known, and the likely one.
+
+    Columns of plain numbers are parsed already. All others are still text, as typed.
+    """
+    layout.refuse_above(MOST_MEGABYTES, path.stat().st_size / 1e6, "MB")
+    content, encoding = _decode(path, encoding)
+    with path.open(encoding=encoding, newline="") as file:
+        lines = list(islice(file, 20 * layout.FIRST_ROWS))
+    separator = separator or _find_separator("".join(lines[: layout.FIRST_ROWS]))
+    layout.refuse_above(layout.MOST_COLUMNS, lines[0].count(separator), "columns")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    ends, rows = [0], []
+    for row in islice(reader, layout.FIRST_ROWS):
+        rows.append(row)
+        ends.append(reader.line_num)
+    given, start = layout.find_header(rows, header)
+    given = [cells.unescaped(cell.strip()) for cell in given]
+    width = max(map(len, rows[max(start - 1, 0) :]))
+    layout.check_size(content.count("\n") or content.count("\r"), width)
+    for index in range(start, len(rows) if given else 0):
+        if "".join(rows[index][len(given) :]).strip():
+            raise _too_many_cells(ends[index + 1], len(rows[index]), len(given))
+
+    names = layout.name_columns(given, width)
+    sample = {name: layout.column(rows[start:], at) for at, name in enumerate(names)}
+    sample = {name: found for name, found in sample.items() if cells.mostly_numbers(found[:9])}
+    usual = "." if separator == "," else None
+    decimal = decimal or cells.find_decimal(sample.values(), usual)
+    body = _Body(path, encoding, separator, ends[start], names)
+    table = body.read(
+        # While the mark is unknown, a character that no number holds leaves 1.234 as text.
+        decimal=decimal or "\x01",
+        dtype={name: str for name in names if name in text or name not in sample},
+        na_values={name: [""] if name in text else list(missing) for name in names},
+    )
+    doubtful = _doubtful(table, [name for name in sample if name not in text], content, separator)
+    del content
+    if doubtful:
+        for name, typed in body.read(usecols=doubtful, dtype=object, na_values=[""]).items():
+            values = typed.dropna().unique()
+            if table[name].dtype.kind not in "if" or _has_code(values):
+                table[name] = typed
+    return table, given, decimal, usual
+
+
+def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
+    found = from_bytes(
+        path.read_bytes(),
+        cp_isolation=[encoding] if encoding else ENCODINGS,
+        threshold=np.inf,  # a table is mostly digits and punctuation, which count as garbling
+        steps=1,
+        chunk_size=32,
+    )
+    # Bytes that are valid UTF-8 are practically never anything else.
+    best = min(found, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    if best is None or "\0" in str(best):
+        raise ValueError(
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as "
+            'CSV or Excel, or name its code page, such as encoding="cp1250".'
+        )
+    if not str(best).strip():
+        raise ValueError("The file is empty.")
+    return str(best), "utf-8-sig" if best.encoding == "utf_8" else best.encoding
+
+
+def _find_separator(start: str) -> str:
+    lines = [line for line in re.sub(r"\"[^\"]*\"|'", "x", start).splitlines() if line.strip()]
+    patterns = [re.sub(f"[^{SEPARATORS}]+", "", line) for line in lines] or [""]
+    typical = mode(reversed(patterns))
+    if not typical or (not patterns[0] and all(map(cells.is_number, lines[1:]))):
+        return "\x1f"  # a single column
+    # The sniffer wants nine lines in ten to agree, so titles are left out or outnumbered.
+    sample = [pattern for pattern in patterns if 2 * len(pattern) >= len(typical)][:10]
+    sample += [typical] * 200
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    try:
+        return sniffer.sniff("\n".join(sample), SEPARATORS).delimiter
+    except csv.Error:
+        raise ValueError(
+            "The file's lines hold different numbers of cells, so its separator is unclear. "
+            'Pass it, such as separator=";" or separator=",".'
+        ) from None
+
+
+@dataclass(frozen=True)
+class _Body:
+    """The lines below the header."""
+
+    path: Path
+    encoding: str
+    separator: str
+    lines_before: int
+    names: list[str]
+
+    def read(self, **options: Any) -> pd.DataFrame:
+        with self.path.open(encoding=self.encoding, newline="") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
+            for _ in range(self.lines_before):
+                file.readline()
+            try:
+                return pd.read_csv(
+                    file,
+                    sep=self.separator,
+                    names=self.names,
+                    skipinitialspace=True,
+                    keep_default_na=False,
+                    **options,
+                )
+            except pd.errors.ParserError as error:
+                if found := re.search(
+                    r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)
+                ):
+                    wanted, line, seen = map(int, found.groups())
+                    raise _too_many_cells(line + self.lines_before, seen, wanted) from None
+                raise ValueError(f"A quotation mark may be left open. {error}") from None
+
+
+def _too_many_cells(line: int, seen: int, wanted: int) -> ValueError:
+    return ValueError(
+        f"Line {line:,} has {seen} cells, but the header has {wanted}. Put quotation marks round "
+        "a cell that holds the separator, or pass separator= or header= if those were misjudged."
+    )
+
+
+def _doubtful(table: pd.DataFrame, numeric: list[str], content: str, separator: str) -> list[str]:
+    """Return the columns in which parsing may have lost something, such as the zeros of 007."""
+    mixed, whole, huge = [], [], []
+    for name in numeric:
+        values = np.asarray(table[name])
+        if values.dtype.kind not in "if":
+            if pd.api.types.infer_dtype(values) != "string":
+                mixed.append(name)
+        elif values.dtype.kind == "i" or not (values != np.floor(values))[values == values].any():
+            (huge if (np.abs(values) >= 1e15).any() else whole).append(name)
+    edge = re.escape(separator) + r'\s"'
+    if whole and re.search(rf"0(?<![^{edge}]0)\d+(?![^{edge}])", content):
+        return mixed + huge + whole
+    return mixed + huge
+
+
+def _has_code(values: np.ndarray) -> bool:
+    return re.search(rf"(?m)^(?:{cells.CODE.pattern}) *$", "\n".join(values)) is not None
