@@ -80,7 +80,7 @@ class Metric:
         elif self.low is not None and self.span is not None:
             varies = self.span > 0
             values = (values[:, varies] - self.low[varies]) / self.span[varies]
-            # Only rows with nothing in them share this last column, and so are at 0 from themselves.
+            # Only blank rows have this last column, which puts them at 0 from themselves.
             is_blank = np.isnan(values).all(axis=1)
             values = np.column_stack([values, np.where(is_blank, 0.0, np.nan)])
         return np.ascontiguousarray(values, dtype=np.float64)
@@ -201,7 +201,7 @@ def _check_coordinate_columns(table: Table) -> None:
     first, second = (str(name).strip().lower() for name in names)
     if first.startswith(("lon", "lng")) or second.startswith("lat"):
         raise ValueError(
-            f"metric='haversine' needs latitude first, but the columns are {list(names)}. Swap them."
+            f"metric='haversine' needs latitude first, but X has {list(names)}. Swap them."
         )
 
 
