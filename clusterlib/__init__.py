@@ -18,6 +18,7 @@ _HOMES = {
     "CLARANS": "methods.kmedoids",
     "ClusteringWarning": "core.checks",
     "read_table": "datasets.reading",
+    "write_table": "datasets.writing",
     "LimitScaler": "analysis.scaling",
     "silhouette": "analysis.silhouette",
     "choose_k": "analysis.choose_k",

@@ -17,11 +17,13 @@ _outermost: ContextVar[Progress | None] = ContextVar("outermost", default=None)
 _watcher: ContextVar[Callable[[Progress], None] | None] = ContextVar("watcher", default=None)
 
 
-class Progress:
-    """A context for work in `total` parts. Of nested ones, only the outermost is shown.
+def is_silent() -> bool:
+    """Whether to hide progress: with ``CLUSTERLIB_NO_PROGRESS`` set, and under pytest or nbval."""
+    return "CLUSTERLIB_NO_PROGRESS" in os.environ or "PYTEST_VERSION" in os.environ
 
-    There is no bar if ``CLUSTERLIB_NO_PROGRESS`` is set, or under pytest, and so under nbval.
-    """
+
+class Progress:
+    """A context for work in `total` parts. Of nested ones, only the outermost is shown."""
 
     def __init__(self, description: str, total: int) -> None:
         self.description = description
@@ -59,14 +61,13 @@ class Progress:
         # The clock starts at the first tick, so that compiling alone seldom brings up a bar.
         self._started = self._started or time.monotonic()
         if self._bar is None and time.monotonic() - self._started > QUIET_SECONDS:
-            silent = "CLUSTERLIB_NO_PROGRESS" in os.environ or "PYTEST_VERSION" in os.environ
             self._bar = tqdm(
                 desc=self.description,
                 total=self.total,
                 initial=self.done,
                 leave=False,
                 miniters=0,
-                disable=silent,
+                disable=is_silent(),
             )
         if self._bar is not None:
             self._bar.set_postfix_str(f"step {self._ticks:,}", refresh=False)

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from itertools import pairwise
 from typing import TypeVar
 
 import joblib
@@ -48,6 +49,24 @@ def run_blocks(
     except BaseException:
         wait(others)  # after Ctrl-C, nothing may still be writing to the caller's arrays
         raise
+
+
+def run_rows(
+    task: Callable[[slice], Result], n_rows: int, n_threads: int, work_per_row: float
+) -> list[Result]:
+    """Call `task` on fixed slices of the rows, and return its results in the rows' order."""
+    n_pieces = int(n_rows * work_per_row / WORTH_A_THREAD)
+    if n_pieces <= 1:
+        return [task(slice(0, n_rows))]
+    # Few pieces, since each call costs time; but short ones, for the cache and for Ctrl-C.
+    n_pieces = min(n_pieces // 2 * 2, max(8, n_rows // 2**15, n_pieces // 1000), n_rows)
+
+    def run_share(first: int, stop: int) -> list[Result]:
+        edges = [n_rows * piece // n_pieces for piece in range(first, stop + 1)]
+        return [task(slice(start, end)) for start, end in pairwise(edges)]
+
+    shares = run_blocks(run_share, n_pieces, n_threads, n_rows * work_per_row)
+    return [result for share in shares for result in share]
 
 
 @cache

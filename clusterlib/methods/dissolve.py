@@ -1,0 +1,50 @@
+"""Start with too many centres, and drop the least needed until k are left."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterlib.methods.means import cluster_means
+from clusterlib.methods.nearest import rank, squared_to_own
+
+
+class Drop(NamedTuple):
+    """One centre dissolved."""
+
+    before: np.ndarray  # the centres, with every row at its nearest
+    cost: float  # their cost
+    losses: np.ndarray  # for each, what its rows would lose by going to their second-nearest
+    dropped: int  # the one that loses least
+    n_orphans: int  # how many rows it held
+    after: np.ndarray  # the other centres, each moved to the mean of its rows and its new orphans
+
+
+def dissolve(
+    points: np.ndarray,
+    weights: np.ndarray,
+    centres: np.ndarray,
+    n_clusters: int,
+    squared: bool,
+    n_threads: int = 1,
+) -> Iterator[Drop]:
+    """Yield a `Drop` for each centre over `n_clusters`; the last one's ``after`` is the result.
+
+    Losses and costs are in squared distances if `squared`, else in plain ones. Which centre is
+    nearest is exact, while the second-nearest distance is good to single precision.
+    """
+    while len(centres) > n_clusters:
+        labels, _, second = rank(points, centres, n_threads)
+        own = squared_to_own(points, centres, labels, n_threads)
+        own, second = (own, second**2) if squared else (np.sqrt(own), second)
+        losses = np.bincount(labels, weights * (second - own), len(centres))
+        dropped = int(losses.argmin())
+
+        others = np.concatenate((centres[:dropped], centres[dropped + 1 :]))
+        orphans = np.flatnonzero(labels == dropped)
+        labels -= labels > dropped
+        labels[orphans] = rank(points[orphans], others, n_threads).labels
+        after = cluster_means(points, weights, labels, others, n_threads)
+        cost = float(np.einsum("i,i->", weights, own))
+        yield Drop(centres, cost, losses, dropped, len(orphans), after)
+        centres = after

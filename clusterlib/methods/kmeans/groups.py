@@ -1,0 +1,219 @@
+"""The group bound: prove that no point can ever leave its group of centres.
+
+The proof is in docs/methods/kmeans.md.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterlib.core.jit import summing_kernel
+
+TRIAL_ROWS_PER_CENTRE = 24
+# A sample lacks the farthest points, so in a trial the groups must be this much further apart.
+TRIAL_MARGIN = 1.25
+
+
+class Groups(NamedTuple):
+    """What the proof needs to know about each group's points."""
+
+    mean: np.ndarray
+    weight: np.ndarray
+    scatter: np.ndarray  # trace(S)
+    radius: np.ndarray  # the farthest point from the mean
+
+
+def group_bound(
+    points: np.ndarray,
+    weights: np.ndarray,
+    owners: np.ndarray,
+    centres: np.ndarray,
+    groups: np.ndarray | None = None,
+    floor: float = 0.0,
+    margin: float = 1 + 1e-9,
+) -> tuple[float, np.ndarray]:
+    """Return a lower bound on the run's final cost, and each centre's group.
+
+    `centres` must be the means of the partition `owners`. Starting from `groups`, or from single
+    centres, groups that might trade points are merged until none might. Merging only lowers the
+    bound, so the search gives up with -inf once it is down to `floor`.
+    """
+    groups = np.arange(len(centres)) if groups is None else groups
+    while True:
+        n_centres = np.bincount(groups)
+        summary = Groups(*_summarise(points, weights, owners, centres, groups, len(n_centres)))
+        explained = np.where(n_centres > points.shape[1], summary.scatter, 0.0)
+        for group in np.flatnonzero((n_centres > 1) & (n_centres <= points.shape[1])):
+            rows = np.flatnonzero((groups == group).take(owners))
+            offsets = points.take(rows, axis=0) - summary.mean[group]
+            explained[group] = _most_explained(offsets, weights[rows], n_centres[group])
+        bound = float((summary.scatter - explained).sum())
+        if bound <= floor:
+            return -np.inf, groups
+        wander = explained / summary.weight
+        merged = _merge_rivals(
+            points, owners, centres, groups, n_centres, summary.mean, summary.radius, wander, margin
+        )
+        if merged.max() == groups.max():
+            return bound, groups
+        groups = merged
+
+
+def promising_groups(
+    points: np.ndarray, weights: np.ndarray, owners: np.ndarray, centres: np.ndarray, share: float
+) -> np.ndarray | None:
+    """Try the proof on a small sample; return its groups if the bound keeps `share` of the cost."""
+    rows = _spread_sample(owners, len(centres), TRIAL_ROWS_PER_CENTRE)
+    sample, weights, owners = points[rows], weights[rows], owners[rows]
+    singles = np.arange(len(centres))
+    summary = Groups(*_summarise(sample, weights, owners, centres, singles, len(centres)))
+    groups = _merge_rivals(
+        sample,
+        owners,
+        centres,
+        singles,
+        np.ones_like(singles),
+        summary.mean,
+        summary.radius,
+        np.zeros(len(centres)),
+        TRIAL_MARGIN,
+    )
+    if groups.max() == 0:  # one group bounds every clustering, so also the best one
+        return None
+    floor = share * summary.scatter.sum()
+    bound, groups = group_bound(sample, weights, owners, centres, groups, floor, TRIAL_MARGIN)
+    return groups if bound > floor and groups.max() > 0 else None
+
+
+def _most_explained(offsets: np.ndarray, weights: np.ndarray, n_centres: int) -> float:
+    """Return B, the sum of the scatter matrix's ``n_centres - 1`` largest eigenvalues."""
+    offsets *= np.sqrt(weights)[:, None]
+    if len(offsets) < offsets.shape[1]:  # the smaller product has the same non-zero eigenvalues
+        offsets = offsets.T
+    return float(np.linalg.eigvalsh(offsets.T @ offsets)[1 - n_centres :].sum())
+
+
+@summing_kernel
+def _spread_sample(owners: np.ndarray, n_centres: int, per_centre: int) -> np.ndarray:
+    """Return evenly spaced rows, and a first row of each cluster that they miss."""
+    stride = max(1, len(owners) // (n_centres * per_centre))
+    rows = np.empty(len(owners) // stride + 1 + n_centres, np.int64)
+    seen, count, n_seen = np.zeros(n_centres, np.bool_), 0, 0
+    for spacing in (stride, 1):
+        for row in range(0, len(owners), spacing):
+            if spacing < stride and n_seen == n_centres:
+                break
+            if not seen[owners[row]] or (spacing == stride and count * stride == row):
+                n_seen += not seen[owners[row]]
+                seen[owners[row]], rows[count] = True, row
+                count += 1
+    return rows[:count]
+
+
+@summing_kernel
+def _squared(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
+    total = 0.0
+    for column in range(a.shape[1]):
+        total += (a[i, column] - b[j, column]) ** 2
+    return total
+
+
+@summing_kernel
+def _along(a: np.ndarray, i: int, centres: np.ndarray, c: int, means: np.ndarray, g: int) -> float:
+    """Return (a[i] - mean) · (centre - mean)."""
+    total = 0.0
+    for column in range(a.shape[1]):
+        total += (a[i, column] - means[g, column]) * (centres[c, column] - means[g, column])
+    return total
+
+
+@summing_kernel
+def _summarise(
+    points: np.ndarray,
+    weights: np.ndarray,
+    owners: np.ndarray,
+    centres: np.ndarray,
+    groups: np.ndarray,
+    n_groups: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    sizes = np.zeros(len(centres))
+    for row in range(len(points)):
+        sizes[owners[row]] += weights[row]
+    mean, weight = np.zeros((n_groups, points.shape[1])), np.zeros(n_groups)
+    for c in range(len(centres)):
+        g = groups[c]
+        weight[g] += sizes[c]
+        for j in range(points.shape[1]):
+            mean[g, j] += (centres[c, j] - mean[g, j]) * (sizes[c] / weight[g])
+    scatter, radius = np.zeros(n_groups), np.zeros(n_groups)
+    for row in range(len(points)):
+        g = groups[owners[row]]
+        squared = _squared(points, row, mean, g)
+        scatter[g] += weights[row] * squared
+        radius[g] = max(radius[g], squared)
+    for g in range(n_groups):
+        radius[g] = np.sqrt(radius[g])
+    return mean, weight, scatter, radius
+
+
+@summing_kernel
+def _merge_rivals(
+    points: np.ndarray,
+    owners: np.ndarray,
+    centres: np.ndarray,
+    groups: np.ndarray,
+    n_centres: np.ndarray,
+    mean: np.ndarray,
+    radius: np.ndarray,
+    wander: np.ndarray,
+    margin: float,
+) -> np.ndarray:
+    """Merge each two groups where a point of one might prefer a centre of the other."""
+    n_groups = len(mean)
+    # The rows of group g are members[first[g]:first[g + 1]].
+    first, members = np.zeros(n_groups + 2, np.int64), np.empty(len(points), np.int64)
+    for row in range(len(points)):
+        first[groups[owners[row]] + 2] += 1
+    for g in range(n_groups):
+        first[g + 2] += first[g + 1]
+    for row in range(len(points)):
+        slot = groups[owners[row]] + 1
+        members[first[slot]] = row
+        first[slot] += 1
+
+    merged_into, hull_edge = np.arange(n_groups), np.empty(len(centres))
+    for home in range(n_groups):
+        largest_upper = margin * np.sqrt(radius[home] ** 2 + wander[home])
+        for rival in range(n_groups):
+            roam = radius[rival] if n_centres[rival] > 1 else 0.0
+            gap = np.sqrt(_squared(mean, home, mean, rival)) - radius[home] - roam
+            if merged_into[home] == merged_into[rival] or largest_upper < gap:
+                continue
+            hull_edge.fill(np.nan)  # how far the rival's points reach towards each centre
+            for row in members[first[home] : first[home + 1]]:
+                upper = margin * np.sqrt(_squared(points, row, mean, home) + wander[home])
+                if upper < np.sqrt(_squared(points, row, mean, rival)) - roam:
+                    continue
+                c = owners[row]
+                if n_centres[rival] > 1:
+                    if np.isnan(hull_edge[c]):
+                        hull_edge[c] = -np.inf
+                        for p in members[first[rival] : first[rival + 1]]:
+                            reach = _along(points, p, centres, c, mean, rival)
+                            hull_edge[c] = max(hull_edge[c], reach)
+                    beyond = _along(points, row, centres, c, mean, rival) - hull_edge[c]
+                    if upper * np.sqrt(_squared(centres, c, mean, rival)) < beyond:
+                        continue
+                old, new = merged_into[rival], merged_into[home]
+                for g in range(n_groups):
+                    if merged_into[g] == old:
+                        merged_into[g] = new
+                break
+
+    numbers, merged, count = np.full(n_groups, -1), np.empty_like(groups), 0
+    for c in range(len(centres)):
+        target = merged_into[groups[c]]
+        if numbers[target] < 0:
+            numbers[target], count = count, count + 1
+        merged[c] = numbers[target]
+    return merged

@@ -1,0 +1,96 @@
+"""One run of k-means, and the repair of the best run's empty clusters."""
+
+import numpy as np
+
+from clusterlib.core.estimator import Run, Search
+from clusterlib.methods.kmeans.pruning import Pruner
+from clusterlib.methods.kmeans.steps import Assign, KMeansStep, Update
+from clusterlib.methods.nearest import squared_distances, squared_to_own
+from clusterlib.methods.partition import Partition
+
+
+def descend(
+    partition: Partition,
+    iterations: range,
+    tol: float,
+    tracing: bool,
+    pruner: Pruner | None = None,
+) -> Search[Run]:
+    """Update and assign in turn, until nothing changes or a rule ends the run early.
+
+    A centre that loses all its points stays where it is; both lower bounds rely on that.
+    """
+    ending, iteration = "cut_off", iterations.start - 1
+    for iteration in iterations:
+        previous, cost_before = partition.centres, partition.cost if tol else 0.0
+        moved = partition.update()
+        if tracing or pruner:
+            update = Update(
+                centres=partition.centres,
+                previous=previous,
+                cost=partition.cost,
+                iteration=iteration,
+                largest_move=float(moved.max()),
+            )
+            yield update
+        if pruner:
+            pruner.remember(partition, iteration)
+
+        bounds = partition.bounds() if tracing and partition.skip else None
+        n_moved = partition.assign()
+        yield assign_step(partition, iteration, n_moved, bounds) if tracing else None
+
+        if n_moved == 0 and partition.audit():
+            ending = "converged"
+            break
+        if tol and cost_before - partition.cost < tol * cost_before:
+            ending = "stalled"
+            break
+        if pruner and (check := pruner.check(partition, update)):
+            yield check
+            if check.kind == "prune":
+                return Run(None, partition.cost, iteration, pruned=True)
+
+    if ending != "converged":
+        partition.audit()
+    yield summary_step(ending, partition, iteration)
+    return Run(partition, partition.cost, iteration, converged=ending != "cut_off")
+
+
+def refilled(partition: Partition) -> np.ndarray:
+    """Return the centres, with each one that has no rows moved to the row served worst."""
+    points, centres = partition.points, partition.centres.copy()
+    squared = squared_to_own(points, centres, partition.labels, partition.n_threads)
+    for empty in np.flatnonzero(partition.sizes == 0):
+        if not squared.any():
+            raise ValueError(
+                f"The rows differ too little to form {len(centres)} clusters: their squared "
+                "distances round to zero. Scale the columns up, or ask for fewer clusters."
+            )
+        centres[empty] = points[squared.argmax()]
+        squared = np.minimum(squared, squared_distances(points, centres[[empty]])[:, 0])
+    return centres
+
+
+def summary_step(kind: str, partition: Partition, iteration: int) -> KMeansStep:
+    """Describe where the partition stands."""
+    return KMeansStep(
+        kind=kind, centres=partition.centres, cost=partition.cost, iteration=iteration
+    )
+
+
+def assign_step(
+    partition: Partition,
+    iteration: int,
+    n_moved: int,
+    bounds: tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray] | None = None,
+) -> Assign:
+    """Describe the assignment just made."""
+    return Assign(
+        centres=partition.centres,
+        cost=partition.cost,
+        iteration=iteration,
+        n_moved=n_moved,
+        n_measured=partition.n_measured,
+        bounds=bounds,
+    )

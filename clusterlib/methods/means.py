@@ -1,0 +1,111 @@
+"""Running totals for each cluster, from which its mean and its cost follow.
+
+Totals are taken about the cluster's own centre, so they stay accurate however far the data lies
+from zero. When few rows change cluster, only those rows need to be read.
+"""
+
+import numpy as np
+
+from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core.threads import run_rows
+
+# The columns of a table of totals. From OFFSET on they hold the sum of weight × (row - centre).
+COUNT, WEIGHT, COST, OFFSET = range(4)
+
+
+def totals_of(
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    n_threads: int = 1,
+) -> np.ndarray:
+    """Add up every row; the result has a row per cluster."""
+
+    def add_piece(piece: slice) -> np.ndarray:
+        totals = np.zeros((len(centres), OFFSET + points.shape[1]))
+        _add_rows(totals, points[piece], weights[piece], labels[piece], centres)
+        return totals
+
+    first, *others = run_rows(add_piece, len(points), n_threads, 20 + 3 * points.shape[1])
+    return sum(others, first)
+
+
+def cluster_means(
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    n_threads: int = 1,
+) -> np.ndarray:
+    """Return each cluster's weighted mean. A centre with no rows stays where it is."""
+    return recentre(totals_of(points, weights, labels, centres, n_threads), centres)[0]
+
+
+@kernel
+def recentre(totals: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the means and how far each centre moved; `totals` is then about the means."""
+    means, moved = centres.copy(), np.zeros(len(centres))
+    for c in range(len(centres)):
+        weight = totals[c, WEIGHT]
+        if totals[c, COUNT] == 0 or weight <= 0:
+            continue
+        for j in range(centres.shape[1]):
+            offset = totals[c, OFFSET + j]
+            means[c, j] += offset / weight
+            step = means[c, j] - centres[c, j]
+            totals[c, COST] += step * (weight * step - 2 * offset)
+            totals[c, OFFSET + j] -= weight * step
+            moved[c] += step * step
+        moved[c] = np.sqrt(moved[c])
+    return means, moved
+
+
+@summing_kernel
+def move_rows(
+    totals: np.ndarray,
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    moves: np.ndarray,
+) -> float:
+    """Book each (row, old cluster) of `moves` to the row's label.
+
+    Returns the weighted sum of those rows' distances to the centres that they left.
+    """
+    distance_left = 0.0
+    for move in range(len(moves)):
+        row, old = moves[move, 0], moves[move, 1]
+        squared = _add_row(totals, points, row, -weights[row], centres, old)
+        _add_row(totals, points, row, weights[row], centres, np.uint32(labels[row]))
+        distance_left += weights[row] * np.sqrt(squared)
+    return distance_left
+
+
+@summing_kernel
+def _add_rows(
+    totals: np.ndarray,
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+) -> None:
+    for row in range(len(points)):
+        _add_row(totals, points, np.uint32(row), weights[row], centres, np.uint32(labels[row]))
+
+
+@summing_kernel
+def _add_row(
+    totals: np.ndarray, points: np.ndarray, row: int, weight: float, centres: np.ndarray, c: int
+) -> float:
+    """Add a row to cluster `c`, or with a negative weight take it out."""
+    squared = 0.0
+    for j in range(points.shape[1]):
+        offset = points[row, j] - centres[c, j]
+        totals[c, OFFSET + j] += weight * offset
+        squared += offset * offset
+    totals[c, COUNT] += 1 if weight > 0 else -1
+    totals[c, WEIGHT] += weight
+    totals[c, COST] += weight * squared
+    return squared

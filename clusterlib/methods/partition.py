@@ -1,0 +1,157 @@
+"""The two moves of k-means, assign and update, with or without Hamerly's bounds."""
+
+import numpy as np
+
+from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core.threads import run_rows
+from clusterlib.methods.means import COST, COUNT, WEIGHT, move_rows, recentre, totals_of
+from clusterlib.methods.nearest import Ranking, middle_of, rank, rank_rows, ranking_work
+
+# The columns of `drift`, which has a row per cluster. Moving the centres loosens the bounds of all
+# of a cluster's rows alike, so that is noted once here and the rows need not be rewritten.
+GROWN, SHRUNK, SAFE_RADIUS = range(3)
+
+
+class Partition:
+    """Rows, each in the cluster of one of `centres`; at first the nearest.
+
+    With `skip`, a row is not measured while its bounds prove that its centre is still the nearest
+    (Hamerly, 2010). The labels are the same either way.
+    """
+
+    def __init__(
+        self,
+        points: np.ndarray,
+        weights: np.ndarray,
+        centres: np.ndarray,
+        n_threads: int = 1,
+        skip: bool = True,
+    ) -> None:
+        self.points, self.weights, self.centres = points, weights, centres
+        self.n_threads, self.skip = n_threads, skip
+        self.ranking = rank(points, centres, n_threads)
+        self.labels = self.ranking.labels
+        self.totals = self._recount()
+        self.n_measured = len(points)  # by the last assignment
+        self.distance_left = 0.0  # in it, by the rows that moved, to their old centres
+        self._origin = middle_of(centres)
+        self._drift = np.zeros((len(centres), 3))
+
+    @property
+    def cost(self) -> float:
+        """The weighted sum of squared distances to the centres."""
+        return max(float(self.totals[:, COST].sum()), 0.0)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """Each cluster's weight."""
+        return np.where(self.totals[:, COUNT] > 0, self.totals[:, WEIGHT], 0.0)
+
+    def update(self) -> np.ndarray:
+        """Move each centre to the mean of its rows, and return how far each one went."""
+        self.centres, moved = recentre(self.totals, self.centres)
+        if self.skip:
+            _loosen(self._drift, self.centres, moved)
+        return moved
+
+    def assign(self) -> int:
+        """Give each row to its nearest centre, and return how many changed cluster."""
+        share_measured = self.n_measured / len(self.points)
+        work = 4 * self.skip + ranking_work(self.centres) * share_measured
+        pieces = run_rows(self._assign_piece, len(self.points), self.n_threads, work)
+        self.n_measured, self.distance_left, n_moved = 0, 0.0, 0
+        for n_measured, moves in pieces:
+            self.distance_left += move_rows(
+                self.totals, self.points, self.weights, self.labels, self.centres, moves
+            )
+            self.n_measured += n_measured
+            n_moved += len(moves)
+        return n_moved
+
+    def audit(self) -> bool:
+        """Add the totals up afresh, and tell whether the centres really are the means.
+
+        Running totals lose digits when a huge outlier passes through a cluster.
+        """
+        self.totals = self._recount()
+        _, moved = recentre(self.totals.copy(), self.centres)
+        return bool(np.all(self.totals[:, WEIGHT] * moved**2 <= 1e-18 * self.totals[:, COST]))
+
+    def bounds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return each row's label, upper bound, lower bound and safe radius, as they stand."""
+        labels, upper, lower = self.ranking
+        grown, shrunk, safe_radius = self._drift[labels].T
+        return labels.copy(), upper + grown, np.maximum(lower - shrunk, 0), safe_radius
+
+    def _recount(self) -> np.ndarray:
+        return totals_of(self.points, self.weights, self.labels, self.centres, self.n_threads)
+
+    def _assign_piece(self, piece: slice) -> tuple[int, np.ndarray]:
+        if self.skip:
+            rows = _rows_in_doubt(piece.start, piece.stop, *self.ranking, self._drift)
+        else:
+            rows = np.arange(piece.start, piece.stop, dtype=np.uint32)
+        fresh = Ranking.empty(len(rows))
+        rank_rows(self.points, rows, self.centres, self._origin, *fresh)
+        return len(rows), _record(rows, *fresh, *self.ranking, self._drift)
+
+
+@summing_kernel
+def _loosen(drift: np.ndarray, centres: np.ndarray, moved: np.ndarray) -> None:
+    """Apply the triangle inequality, rounding a little to the safe side."""
+    for c in range(len(centres)):
+        others_moved, nearest_other = 0.0, np.inf
+        for other in range(len(centres)):
+            if other != c:
+                squared = 0.0
+                for j in range(centres.shape[1]):
+                    squared += (centres[c, j] - centres[other, j]) ** 2
+                nearest_other = min(nearest_other, squared)
+                others_moved = max(others_moved, moved[other])
+        drift[c, GROWN] = (drift[c, GROWN] + moved[c]) * (1 + 1e-12)
+        drift[c, SHRUNK] = (drift[c, SHRUNK] + others_moved) * (1 + 1e-12)
+        # A row closer to its centre than half-way to the next centre cannot prefer another.
+        drift[c, SAFE_RADIUS] = np.sqrt(nearest_other) / 2 * (1 - 1e-12)
+
+
+@kernel
+def _rows_in_doubt(
+    start: int,
+    stop: int,
+    labels: np.ndarray,
+    upper: np.ndarray,
+    lower: np.ndarray,
+    drift: np.ndarray,
+) -> np.ndarray:
+    rows, count = np.empty(stop - start, np.uint32), np.uint64(0)
+    for row in range(np.uint64(start), np.uint64(stop)):  # unsigned indices need no sign check
+        c = np.uint32(labels[row])
+        rival = max(lower[row] - drift[c, SHRUNK], drift[c, SAFE_RADIUS])
+        # Writing every row and counting only some avoids a branch that cannot be predicted.
+        rows[count] = row
+        count += np.uint64(upper[row] + drift[c, GROWN] >= rival)
+    return rows[:count]
+
+
+@kernel
+def _record(
+    rows: np.ndarray,
+    new_labels: np.ndarray,
+    new_upper: np.ndarray,
+    new_lower: np.ndarray,
+    labels: np.ndarray,
+    upper: np.ndarray,
+    lower: np.ndarray,
+    drift: np.ndarray,
+) -> np.ndarray:
+    """Store a fresh ranking of `rows`; return (row, old cluster) for each one that changed."""
+    moves, count = np.empty((len(rows), 2), np.uint32), 0
+    for t in range(len(rows)):
+        row, c = rows[t], np.uint32(new_labels[t])
+        if labels[row] != c:
+            moves[count, 0], moves[count, 1] = row, labels[row]
+            labels[row] = c
+            count += 1
+        upper[row] = new_upper[t] - drift[c, GROWN]
+        lower[row] = new_lower[t] + drift[c, SHRUNK]
+    return moves[:count]
