@@ -36,6 +36,11 @@ def marker(cluster: int) -> str:
     return "o" if cluster < 0 else MARKERS[cluster % len(MARKERS)]
 
 
+def symbol(cluster: int) -> str:
+    """Return a cluster's marker shape as a character, for use in words."""
+    return "●■▲◆▼✚◀"[MARKERS.index(marker(cluster))]
+
+
 def plain(text: object, width: int | None = None) -> str:
     """Return a user's text so that matplotlib shows it as typed, cut to ``width`` characters."""
     shown = str(text)

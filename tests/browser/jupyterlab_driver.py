@@ -17,7 +17,6 @@ PATIENCE = 180_000  # milliseconds; the first run of a cell may compile kernels 
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
-    "notebook-extension/tracker": {"windowingMode": "none"},
     "apputils-extension/themes": {"adaptive-theme": True},
 }
 

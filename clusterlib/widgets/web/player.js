@@ -77,6 +77,7 @@ find("quiz").hidden = !frames.some((frame) => frame.question);
 find("quiz").onclick = () => {
   quiz = !quiz;
   find("quiz").setAttribute("aria-pressed", quiz);
-  quiz ? advance(last) : show(index);
+  const ahead = frames.findIndex((frame, n) => n > index && frame.question);
+  quiz ? ask(ahead < 0 ? frames.findIndex((frame) => frame.question) : ahead) : show(index);
 };
 show(0);
