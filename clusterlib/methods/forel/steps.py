@@ -1,0 +1,228 @@
+"""The steps of FOREL and FOREL-2, each with the numbers behind its decision."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from clusterlib.core.trace import Step
+from clusterlib.methods.dissolve import Drop
+
+
+class Choice(NamedTuple):
+    """A radius, as a share of R0 and in the data's units, with the centres that it led to."""
+
+    share: float
+    radius: float
+    centres: np.ndarray
+    cost: float
+
+
+def counted(number: int, noun: str) -> str:
+    """Return ``1 row`` or ``1,200 rows``."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def figure(value: float) -> str:
+    """Write a cost to five digits, without an exponent if it is of everyday size."""
+    return f"{value:,.0f}" if 1e4 <= value < 1e12 else f"{value:.5g}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RadiusStep(Step):
+    """A step at one radius: `share` of R0, or `radius` in the data's units."""
+
+    share: float
+    radius: float
+    centres: np.ndarray
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SphereStep(RadiusStep):
+    """One sphere is placed, moves, or takes its rows. `centres` are those of the earlier ones."""
+
+    sphere: int
+    start: int  # the row it started at
+    trail: np.ndarray  # its centres so far
+    n_free: int  # rows that no earlier sphere took
+    n_inside: int
+    n_before: int = 0  # rows inside before this move
+    moves: int = 0
+
+    @property
+    def caption(self) -> str:
+        inside = counted(self.n_inside, "row")
+        if self.kind == "place":
+            return (
+                f"Sphere {self.sphere}, of radius {self.radius:.3g}, starts at row {self.start}. "
+                f"It holds {self.n_inside:,} of the {counted(self.n_free, 'free row')}."
+            )
+        if self.kind == "take":
+            return (
+                f"The centre is already the mean of what it holds, so sphere {self.sphere} has "
+                f"settled, after {counted(self.moves, 'move')}. It takes its {inside} away, "
+                f"which leaves {self.n_free - self.n_inside:,}."
+            )
+        length = np.linalg.norm(self.trail[-1] - self.trail[-2])
+        if self.moves > 1:
+            return f"{self.moves} more moves carry the centre {length:.3g} on. It holds {inside}."
+        return (
+            f"The centre moves {length:.3g}, to the mean of the {self.n_before:,} rows that the "
+            f"sphere held. From there it holds {inside}."
+        )
+
+    @property
+    def is_key(self) -> bool:
+        return self.kind == "take"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CoverStep(RadiusStep):
+    """FOREL has run at one radius."""
+
+    kind: str = "cover"
+    k: int | None = None  # the number of clusters wanted, if any
+    n_free: int = 0  # rows left when a hopeless cover was given up
+    cost: float = np.nan
+
+    @property
+    def count(self) -> int:
+        """The number of spheres."""
+        return len(self.centres)
+
+    @property
+    def caption(self) -> str:
+        radius = f"At R = {self.share:.4g}, a radius of {self.radius:.3g},"
+        spheres = counted(self.count, "sphere")
+        if self.k is None:
+            return (
+                f"No row is free. {radius} FOREL needed {spheres}. The distances to their centres "
+                f"add up to F = {figure(self.cost)}."
+            )
+        more = "more than " * (self.n_free > 0)
+        return f"{radius} FOREL needs {more}{spheres} to cover the rows. We want {self.k}."
+
+    @property
+    def is_key(self) -> bool:
+        return self.k is None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Verdict(RadiusStep):
+    """FOREL-2 judges a radius. The `cost` is infinite unless there are exactly `k` clusters."""
+
+    count: int  # of spheres in the cover
+    k: int
+    cost: float
+    best_before: float
+    next_share: float | None  # None when the search, or this pass of it, ends
+
+    @property
+    def is_key(self) -> bool:
+        return True
+
+    @property
+    def score(self) -> str:
+        """F, beside the best one before it."""
+        cost = f"F = {figure(self.cost)}"
+        if self.best_before == np.inf:
+            return f"{cost}, the first that counts"
+        if self.cost < self.best_before:
+            return f"{cost}, which beats {figure(self.best_before)}"
+        return f"{cost}, which does not beat {figure(self.best_before)}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class HalvingVerdict(Verdict):
+    """The halving search grows or shrinks the radius."""
+
+    @property
+    def caption(self) -> str:
+        if self.count == self.k:
+            found = f"Exactly {counted(self.k, 'sphere')}, with {self.score}."
+        else:
+            amount = "many" if self.count > self.k else "few"
+            found = f"{self.count} is too {amount} for k = {self.k}, so F counts as infinite."
+        if self.next_share is not None:
+            change = abs(self.next_share - self.share)
+            why = ", in search of a lower F" * (self.count == self.k)
+            return f"{found} R {self.kind}s by {change:.3g} to {self.next_share:.4g}{why}."
+        if min(self.cost, self.best_before) < np.inf:
+            return f"{found} Smaller steps would change little, so the search ends."
+        return f"{found} This pass never met {self.k}: it begins again from other starting rows."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GreedyVerdict(Verdict):
+    """The greedy search scores the k centres that are left, if there were enough."""
+
+    why_stop: str = ""
+
+    @property
+    def caption(self) -> str:
+        if self.count < self.k:
+            found = f"{self.count} is too few for k = {self.k}."
+        else:
+            spheres = counted(self.count, "sphere")
+            found = f"From {spheres}, {counted(self.k, 'recentred cluster')}: {self.score}."
+        if self.next_share is None:
+            return f"{found} {self.why_stop}, so the search ends."
+        return f"{found} R shrinks to {self.next_share:.4g}."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class KeepStep(RadiusStep):
+    """The centres of the largest spheres become the candidates."""
+
+    kind: str = "keep"
+    count: int
+    held: float  # the share of the rows in those spheres
+
+    @property
+    def caption(self) -> str:
+        kept = f"All {self.count} centres are kept."
+        if len(self.centres) < self.count:
+            kept = (
+                f"The centres of the {len(self.centres)} largest of the {self.count:,} spheres "
+                f"are kept; they held {self.held:.0%} of the rows."
+            )
+        return f"{kept} From here on, each row belongs to its nearest centre."
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DissolveStep(RadiusStep):
+    """One of `centres` is dissolved."""
+
+    kind: str = "dissolve"
+    drop: Drop
+
+    @property
+    def caption(self) -> str:
+        least, runner_up = np.sort(np.maximum(self.drop.losses, 0))[:2]
+        return (
+            f"Sending its {counted(self.drop.n_orphans, 'row')} to their second-nearest centres "
+            f"adds {least:.3g} to F; for any other centre it would add at least {runner_up:.3g}. "
+            f"So this one dissolves, which leaves {len(self.centres) - 1}."
+        )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class FinishStep(RadiusStep):
+    """FOREL-2 returns to the best radius."""
+
+    kind: str = "finish"
+    cost: float
+    n_radii: int
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"Of the radii tried ({self.n_radii}), R = {self.share:.4g} gave the lowest F. "
+            f"The result is {counted(len(self.centres), 'cluster')}, with F = {figure(self.cost)}."
+        )
+
+    @property
+    def is_key(self) -> bool:
+        return True
