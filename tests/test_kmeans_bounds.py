@@ -15,12 +15,12 @@ def seeded_case(seed):
     blobs = rng.uniform(0, 10, (rng.integers(2, 7), n_columns))
     points = blobs[rng.integers(len(blobs), size=n_rows)]
     points += rng.normal(0, rng.choice([0.05, 0.2, 0.5, 1.5]), points.shape)
-    if seed % 3 == 0:
+    if seed % 3 != 0:
         points[: n_rows // 10] = rng.uniform(0, 10, (n_rows // 10, n_columns))
     if seed % 7 == 0:
         points = np.round(points * 64) / 64 + 2**20
     weights = rng.uniform(0.2, 4, n_rows) if seed % 2 else np.ones(n_rows)
-    return points, weights, int(rng.integers(2, 6))
+    return points, weights, int(rng.choice([2, 2, 2, 3, 4, 5]))  # the region mostly needs k=2
 
 
 def bound_steps(trace):
@@ -30,7 +30,7 @@ def bound_steps(trace):
 @pytest.mark.parametrize("prune", BOUNDS)
 def test_no_bound_exceeds_the_final_cost_and_pruning_changes_nothing(prune):
     n_bounds = n_pruned = 0
-    for seed in range(400):
+    for seed in range(600):
         points, weights, k = seeded_case(seed)
         settings = {"n_clusters": k, "init": "random", "n_init": 5, "random_state": seed}
         unpruned = cl.KMeans(**settings).fit(points, sample_weight=weights)
@@ -48,7 +48,7 @@ def test_no_bound_exceeds_the_final_cost_and_pruning_changes_nothing(prune):
 
 def test_delta_agrees_with_a_scan_of_the_breaks():
     n_finite = 0
-    for seed in range(120):
+    for seed in range(250):
         points, weights, k = seeded_case(seed)
         model = cl.KMeans(k, init="random", n_init=2, prune="region", random_state=seed)
         for step in bound_steps(model.trace(points, weights)):

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from math import isqrt
 
-import numpy as np
-
 from clusterlib.methods.kmeans.groups import group_bound, promising_groups
 from clusterlib.methods.kmeans.region import region_bound, region_may_exceed
 from clusterlib.methods.kmeans.steps import BoundCheck, Update
