@@ -57,17 +57,15 @@ def _multiply(ratios: np.ndarray, closeness: np.ndarray, scale: np.ndarray) -> N
 
 
 def warn_if_blurred(
-    shares: np.ndarray, labels: np.ndarray, alpha: float, coincide: np.ndarray
+    largest: np.ndarray, labels: np.ndarray, alpha: float, coincide: np.ndarray
 ) -> None:
     """Warn of coinciding centres, near-uniform memberships, or a cluster that no row prefers.
 
-    `shares` holds the memberships with a row per point, and `coincide` tells it of each pair
-    of centres.
+    `largest` is each row's largest membership, and `coincide` has an answer per pair of centres.
     """
-    n_clusters = shares.shape[1]
+    n_clusters = len(coincide)
     if n_clusters == 1:
         return
-    largest = shares[np.arange(len(labels)), labels]
     shared = largest[largest < 1]  # a row on a centre belongs to it alone, whatever alpha is
     unchosen = np.flatnonzero(np.bincount(labels, minlength=n_clusters) == 0)
     twins = np.argwhere(np.triu(coincide, 1))

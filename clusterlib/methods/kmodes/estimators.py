@@ -193,12 +193,10 @@ class FuzzyKModes(_Modes):
         labels = yield from super()._finish(problem, best, tracing)
         table, records, _ = problem
         self._alpha = self._fuzziness()
-        self.memberships_ = records.memberships(self._modes, self._alpha)
-        gaps = self._transform(self._modes)
-        fuzzy.warn_if_blurred(self.memberships_, labels, self._alpha, coincide=gaps == 0)
-        if len(table) < len(table.all_values):
-            everyone = self._records(table.all_values)
-            self.memberships_ = everyone.memberships(self._modes, self._alpha)
+        everyone = records if table.values is table.all_values else self._records(table.all_values)
+        self.memberships_ = everyone.memberships(self._modes, self._alpha)
+        coincide = self._transform(self._modes) == 0
+        fuzzy.warn_if_blurred(self.memberships_[table.rows, labels], labels, self._alpha, coincide)
         return labels
 
 
