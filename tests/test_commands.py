@@ -1,7 +1,6 @@
 """The `clusterlib` command, on a two-lesson course made for the test."""
 
 import csv
-import json
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -185,7 +184,7 @@ def test_refresh_changes_a_file_only_when_something_changed(tmp_path):
     path = save(tmp_path / "a.ipynb", "import ipywidgets; ipywidgets.IntSlider()", timing)
     main(["refresh", str(path)])
     stored, timed = path.read_bytes(), last_cell(path).outputs
-    assert "widgets" not in json.loads(stored)["metadata"]
+    assert b"vnd.jupyter.widget" not in stored
     main(["refresh", str(path)])
     assert path.read_bytes() == stored
     main(["refresh", "--retime", str(path)])

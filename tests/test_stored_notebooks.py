@@ -31,10 +31,11 @@ def test_it_was_run_once_from_top_to_bottom(lesson):
 
 def test_each_widget_has_a_picture_and_no_state(lesson):
     assert "widgets" not in lesson.metadata
-    shown = [output.get("data", {}) for output in notebooks.outputs(lesson)]
-    widgets = [data for data in shown if notebooks.WIDGET_VIEW in data]
-    assert all("image/png" in data for data in widgets)
-    assert any("image/png" in data for data in shown)
+    shown = [output for output in notebooks.outputs(lesson) if "data" in output]
+    assert not any(notebooks.WIDGET_VIEW in output.data for output in shown)
+    widgets = [output for output in shown if notebooks.WAS_WIDGET in output.metadata]
+    assert widgets
+    assert all("image/png" in output.data for output in widgets)
 
 
 def test_it_holds_no_error_warning_or_address(lesson):

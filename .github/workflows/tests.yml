@@ -30,7 +30,10 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
-      - run: uv run pytest
+      - if: runner.os == 'Linux' # the only image with Chromium on the PATH
+        run: uv run pytest
+      - if: runner.os != 'Linux'
+        run: uv run pytest --ignore=tests/browser
 
   lint:
     runs-on: ubuntu-latest

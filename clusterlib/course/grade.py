@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 
 from clusterlib.course import notebooks
 from clusterlib.course.exercise import SOLUTIONS_SWITCH, VERDICT_LOG
+from clusterlib.datasets.cells import escaped
 
 _VERDICTS = ["passed", "not_yet", "not_attempted", "not_run"]
 COLUMNS = ["file", "lesson", "status", "score", "out_of", *_VERDICTS, "detail"]
@@ -38,7 +39,7 @@ def grade_folder(folder: Path, table: Path, seconds: float) -> Iterator[str]:
         writer.writeheader()
         for path in submissions:
             row = {"file": path.relative_to(folder).as_posix(), **grade(path, course, seconds)}
-            writer.writerow({column: _inert(value) for column, value in row.items()})
+            writer.writerow({**row, **{key: escaped(row[key]) for key in ("file", "detail")}})
             file.flush()  # so that Ctrl-C loses no finished row
             yield f"{row['file']!r}: {row['status']}, {row['score']} of {row['out_of']}"
     yield f"Wrote {table}"
@@ -108,9 +109,3 @@ def _run(notebook: NotebookNode, log: Path, seconds: float) -> tuple[str, str]:
     except Exception as error:  # whatever one submission does, the rest are still graded
         return "crashed", f"{type(error).__name__}: {error}"
     return ("errors", errors[0]) if errors else ("ok", "")
-
-
-def _inert(value: Any) -> Any:
-    """Keep a spreadsheet from reading a student's text as a formula."""
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value

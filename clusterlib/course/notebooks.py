@@ -19,6 +19,7 @@ from traitlets.config import Config
 from clusterlib.core.paths import NOTEBOOKS
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+WAS_WIDGET = "picture_of_widget"  # a key in an output's metadata
 _EXERCISE_CALL = re.compile(r"""\bexercise\(\s*["']([\w.]+)["']""")
 
 
@@ -68,6 +69,17 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 def outputs(notebook: NotebookNode) -> list[NotebookNode]:
     """List the outputs of all the cells."""
     return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def drop_widgets(notebook: NotebookNode) -> None:
+    """Leave only the picture of each widget.
+
+    A widget's id dies with its kernel, and a trusted notebook would show "model not found" for it.
+    """
+    notebook.metadata.pop("widgets", None)
+    for output in outputs(notebook):
+        if output.get("data", {}).pop(WIDGET_VIEW, None):
+            output.metadata[WAS_WIDGET] = True
 
 
 def exercises_in(notebook: NotebookNode) -> list[str]:

@@ -38,14 +38,13 @@ def refresh(path: Path, retime: bool = False) -> bool:
 
     notebooks.run(notebook)
 
+    notebooks.drop_widgets(notebook)
     notebook.metadata = from_dict(_METADATA)
     for cell in notebooks.code_cells(notebook):
         cell.outputs = timings.get(cell.id) or cell.outputs
-        for position, output in enumerate(cell.outputs):
+        for output in cell.outputs:
             if "execution_count" in output:
                 output.execution_count = cell.execution_count
-            if notebooks.WIDGET_VIEW in output.get("data", {}):
-                output.data[notebooks.WIDGET_VIEW]["model_id"] = f"{cell.id}-{position}"
     stored = notebooks.to_bytes(notebook)
     changed = stored != path.read_bytes()
     if changed:

@@ -71,12 +71,10 @@ def _make_static(page: NotebookNode, names: list[str]) -> None:
         text, name, anchor = link.groups("")
         return f"[{text}]({name}.html{anchor})" if name in names else text
 
-    page.metadata.pop("widgets", None)
+    notebooks.drop_widgets(page)
     for cell in page.cells:
         if cell.cell_type == "markdown":
             cell.source = _LESSON_LINK.sub(relink, cell.source)
-    for output in notebooks.outputs(page):
-        output.get("data", {}).pop(notebooks.WIDGET_VIEW, None)
 
 
 def _write(page: NotebookNode, target: Path) -> str:
