@@ -54,3 +54,61 @@ def example(metric, n, seed, columns=5):
         return X
     table = pd.DataFrame(X - 50).assign(word=rng.choice(list("abcd"), n), constant=7.0)
     return table.mask(rng.random(table.shape) < 0.15)
+
+
+def cost(D, medoids, weights=1):
+    return (D[:, list(medoids)].min(axis=1) * weights).sum()
+
+
+def swapped(medoids, slot, row):
+    return [row if place == slot else medoid for place, medoid in enumerate(medoids)]
+
+
+def cheapest(D, options, weights=1):
+    """The first of the options that tie for the lowest cost."""
+    costs = np.array([cost(D, medoids, weights) for medoids in options])
+    return options[np.flatnonzero(costs <= costs.min() * (1 + 1e-12))[0]]
+
+
+def all_apart(D, medoids):
+    return np.count_nonzero(D[np.ix_(medoids, medoids)] < 1e-14) == len(medoids)
+
+
+def neighbours(D, medoids, rows=None, slots=None):
+    rows = range(len(D)) if rows is None else rows
+    slots = range(len(medoids)) if slots is None else slots
+    options = [swapped(medoids, slot, row) for row in rows for slot in slots]
+    return [option for option in options if all_apart(D, option)]
+
+
+def step_down(D, medoids, options, weights=1):
+    """The cheapest option if it is cheaper than where we are, or else None."""
+    best = cheapest(D, [medoids, *options], weights)
+    return None if best is medoids else best
+
+
+def build(D, k, weights=1):
+    medoids = []
+    for _ in range(k):
+        options = [[*medoids, row] for row in range(len(D)) if all_apart(D, [*medoids, row])]
+        medoids = cheapest(D, options, weights)
+    return medoids
+
+
+def pam(D, medoids, weights=1):
+    while better := step_down(D, medoids, neighbours(D, medoids), weights):
+        medoids = better
+    return medoids
+
+
+def clarans(D, medoids, draws, limit, weights=1):
+    """Try each (row, slot) in turn; a negative slot means any. Return the medoids and the tries."""
+    failures = tries = 0
+    while failures < limit:
+        row, slot = next(draws)
+        if row in medoids:
+            continue
+        options = neighbours(D, medoids, [row], [slot] if slot >= 0 else None)
+        better = step_down(D, medoids, options, weights)
+        medoids, failures, tries = better or medoids, 0 if better else failures + 1, tries + 1
+    return medoids, tries

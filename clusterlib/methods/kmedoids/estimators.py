@@ -190,8 +190,10 @@ class CLARANS(MedoidClusterer):
         a shuffled order, and tries each against all k medoids in one pass.
     max_neighbors : "auto", "all" or int, default="auto"
         The failures in a row that end a search: swaps for ``"classic"``, rows for ``"fast"``.
-        ``"auto"`` is the larger of 250 and 1.25% of k(n - k) for ``"classic"``, and of 1,000 and
-        40k for ``"fast"``. With ``"all"``, no swap can improve the result.
+        ``"auto"`` is the larger of 250 and 1.25% of k(n - k) for ``"classic"``, and of 2,000 and
+        40k for ``"fast"``. If that leaves rows of a numeric table untried, the rows nearest each
+        cluster's mean go first whenever the search stalls.
+        With ``"all"``, no swap can improve the result.
     init : "random" or array-like, default="random"
         Or k row numbers; or k centres, which stand for their nearest rows.
     n_init : "auto" or int, default="auto"
@@ -237,7 +239,7 @@ class CLARANS(MedoidClusterer):
         k = int(self.n_clusters)
         others = max(n_rows - k, 0)
         if self.search == "fast":  # beyond one round, it would only try the same rows again
-            named = {"auto": max(1000, 40 * k), "all": others}
+            named = {"auto": max(2000, 40 * k), "all": others}
         elif others:
             named = {"auto": max(250, k * others // 80), "all": k * others}
         else:
@@ -245,6 +247,14 @@ class CLARANS(MedoidClusterer):
         wanted = self.max_neighbors
         limit = named[wanted] if isinstance(wanted, str) else int(wanted)
         return min(limit, others) if self.search == "fast" else limit
+
+    def _patience(self, job: Job) -> float:
+        """The failures before central rows are tried: only by default, and where means exist."""
+        n_rows, k = len(job.space), self.n_clusters
+        is_default = self.search == "fast" and self.max_neighbors == "auto"
+        may_miss_rows = self._failure_limit(n_rows) < n_rows - k
+        has_means = self._input_kind() == "numeric"
+        return 2 * k + 50 if is_default and may_miss_rows and has_means else np.inf
 
     def _check_size(self, n_rows: int) -> None:
         if n_rows > CLARANS_MOST_ROWS:
@@ -276,5 +286,5 @@ class CLARANS(MedoidClusterer):
             draws, swaps_per_try = every_swap if self.max_neighbors == "all" else random_swaps, 1
         limit = self._failure_limit(n_rows)
         story = problem.story(tracing, to_beat=best_cost, limit=limit, swaps_per_try=swaps_per_try)
-        neighbours = Neighbours(draws(n_rows, k, rng), problem.screen)
+        neighbours = Neighbours(draws(n_rows, k, rng), problem.screen, self._patience(problem))
         return clarans(Node(problem, start), neighbours, limit, story)

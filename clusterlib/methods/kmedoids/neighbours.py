@@ -11,11 +11,13 @@ from itertools import count, repeat
 import numpy as np
 
 from clusterlib.core.estimator import Search
+from clusterlib.methods.kmedoids.kernels import nearest_to_means
 from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem, Swap
 from clusterlib.methods.kmedoids.screen import Screen
 
 Draws = np.ndarray  # two rows: the candidates, and the slot that each is to take
 
+_CENTRAL_ROWS = 4
 _WORK_PER_PAUSE = 4e8  # operations between chances to show progress or cancel
 _WORK_PER_CALL = 1e5  # operations that take about as long as calling the kernels does
 
@@ -43,11 +45,25 @@ def largest_batch(problem: Problem, k: int) -> int:
     return int(max(min(by_time, 1e6 / k), 8))
 
 
-class Neighbours:
-    """An endless supply of swaps to try. Rows that are medoids at the time are passed over."""
+def central_rows(node: Node) -> Draws:
+    """The few rows nearest each cluster's mean.
 
-    def __init__(self, draws: Iterator[Draws], screen: Screen | None) -> None:
-        self._draws, self._screen = draws, screen
+    In many columns, one row in a thousand makes a far better medoid than the rest. A random order
+    often stops before it gets there, but it is nearly always one of these.
+    """
+    points, weights, k = node.problem.space.points, node.problem.weights, len(node.medoids)
+    rows = nearest_to_means(points, weights, node.rows.nearest, k, _CENTRAL_ROWS)
+    return np.array([rows[rows >= 0], np.full((rows >= 0).sum(), ANY_SLOT)])
+
+
+class Neighbours:
+    """An endless supply of swaps to try. Rows that are medoids at the time are passed over.
+
+    Whenever `patience` tries in a row have failed, the `central_rows` jump the queue.
+    """
+
+    def __init__(self, draws: Iterator[Draws], screen: Screen | None, patience: float) -> None:
+        self._draws, self._screen, self._patience = draws, screen, patience
         self._waiting = next(draws)
         self._usual_streak = 1.0
 
@@ -57,12 +73,15 @@ class Neighbours:
         largest = largest_batch(problem, len(node.medoids))
         smallest = _WORK_PER_CALL / (len(problem.space) * problem.space.pair_work)
         failed, n_failed, swap = [self._waiting[:, :0]], 0, None
+        hint_at = min(self._patience, limit)
         while swap is None and n_failed < limit:
             # What follows a success is priced in vain, so batches grow as successes get rare.
             size = max(self._usual_streak, n_failed, smallest if self._screen is None else 16)
+            if n_failed == hint_at:
+                self._waiting, hint_at = np.hstack([central_rows(node), self._waiting]), limit
             if not self._waiting.size:
                 self._waiting = next(self._draws)
-            drawn = self._waiting[:, : int(min(size, largest, limit - n_failed))]
+            drawn = self._waiting[:, : int(min(size, largest, hint_at - n_failed))]
             places = (~node.is_medoid[drawn[0]]).nonzero()[0]
             batch = drawn.take(places, axis=1)
             n_tried, swap = self._try(node, *batch) if len(places) else (0, None)
