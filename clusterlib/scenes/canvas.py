@@ -52,9 +52,7 @@ class Canvas:
                 ax.set_prop_cycle(cycler(color=[INK]))
             # Legends go on top of each frame, so that points never cover them.
             legends = (ax.get_legend() for ax in self.figure.axes if ax not in self.live)
-            self._legends = [legend for legend in legends if legend is not None]
-            for legend in self._legends:
-                legend.set_animated(True)
+            self._legends = [self._sticker(legend) for legend in legends if legend is not None]
             self._agg.draw()
         self._background = self._agg.copy_from_bbox(self.figure.bbox)
         self._fixed = set(self._artists())
@@ -75,14 +73,17 @@ class Canvas:
             try:
                 draw()
                 added = [a for a in self._added() if a.axes not in self.live]
-                for artist in [*self.live, *sorted(added, key=Artist.get_zorder), *self._legends]:
+                for artist in [*self.live, *sorted(added, key=Artist.get_zorder)]:
                     self.figure.draw_artist(artist)
             finally:
                 for artist in self._added():
                     artist.remove()
                 for ax in self.figure.axes:
                     ax.containers.clear()
-        return Image.frombuffer("RGBA", (WIDTH, HEIGHT), self._agg.buffer_rgba()).convert("RGB")
+        picture = self._pixels().convert("RGB")
+        for sticker, box in self._legends:
+            picture.paste(sticker, box, mask=sticker)
+        return picture
 
     def locate(self, x: float, y: float) -> tuple[Axes, float, float] | None:
         """Return the panel under a pixel, counted from the top left, and the place in its units."""
@@ -90,6 +91,19 @@ class Canvas:
             if ax.bbox.contains(x, HEIGHT - y):
                 return ax, *ax.transData.inverted().transform((x, HEIGHT - y))
         return None
+
+    def _pixels(self) -> Image.Image:
+        return Image.frombuffer(
+            "RGBA", (WIDTH, HEIGHT), self._agg.buffer_rgba(), "raw", "RGBA", 0, 1
+        )
+
+    def _sticker(self, artist: Artist) -> tuple[Image.Image, Any]:
+        """Take an artist out of the background, as pixels and their place: text is slow to draw."""
+        artist.set_animated(True)
+        self._agg.get_renderer().clear()
+        self.figure.draw_artist(artist)
+        box = self._pixels().getbbox() or (0, 0, 1, 1)
+        return self._pixels().crop(box), box
 
     def _artists(self) -> list[Artist]:
         within = [artist for ax in self.figure.axes for artist in ax.get_children()]

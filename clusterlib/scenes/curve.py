@@ -63,4 +63,4 @@ class CostCurve:
         points = np.column_stack([self._steps, self._costs])[:count]
         line = np.insert(points, self._breaks[self._breaks < count], np.nan, axis=0)
         self.ax.plot(*line.T, color=INK, linewidth=1.2, marker=".", markersize=3)
-        self.ax.plot(*points[-1], color=BAD, marker="o", markersize=7)
+        self.ax.plot(*points[-1], color=BAD, marker="o", markersize=7, clip_on=False)

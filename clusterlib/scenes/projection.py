@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.ticker import FuncFormatter
+from sklearn.utils.extmath import randomized_svd
 
 from clusterlib.plot.style import INK, colour, draw_points, marker, plain
 from clusterlib.scenes.curve import short_number
@@ -109,8 +112,9 @@ class Projection:
         features = self._features(self.values)
         self._mean = np.nansum(features, axis=0) / np.isfinite(features).sum(axis=0).clip(1)
         centred = np.nan_to_num(features - self._mean)
-        sizes, self._basis = _two_largest(centred.T @ centred)
-        share = sizes.sum() / ((centred**2).sum() or 1)
+        _, sizes, directions = randomized_svd(centred, 2, n_oversamples=30, random_state=0)
+        self._basis = np.pad(directions, [(0, 2 - len(sizes)), (0, 0)]).T
+        share = (sizes**2).sum() / ((centred**2).sum() or 1)
         self.names = ["principal component 1", "principal component 2"]
         self.note = f"PCA of {width} columns, with {share:.0%} of their variance"
 
@@ -174,12 +178,13 @@ class Projection:
 
     def centres(self, places: np.ndarray, labels: Any = None, **options: Any) -> None:
         """Draw centres: large, outlined, in their clusters' colours and shapes."""
-        options = {"markersize": 11, "markeredgecolor": INK, "zorder": 5, **options}
+        look = {"markersize": 11, "markeredgecolor": INK, "markeredgewidth": 1.4, "zorder": 5}
+        options = normalize_kwargs(options, Line2D)
         for cluster, place in zip(
             range(len(places)) if labels is None else labels, places, strict=True
         ):
-            look = {"color": colour(cluster), "marker": marker(cluster), "markeredgewidth": 1.4}
-            self.ax.plot(*place, **{**look, **options})
+            look.update(color=colour(cluster), marker=marker(cluster))
+            self.ax.add_artist(Line2D(*np.reshape(place, (2, 1)), **{**look, **options}))
 
     def circle(self, place: np.ndarray, radius: float, **options: Any) -> None:
         """Draw a circle, which is the shadow of a sphere if the plane is not `exact`."""

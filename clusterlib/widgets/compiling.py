@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +9,8 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import DisplayHandle
 from numba.core.event import Listener, install_listener
+
+from clusterlib.core.progress import is_silent
 
 MESSAGE = "Compiling this method to machine code. It takes a few seconds, the first time only."
 
@@ -45,7 +46,7 @@ def _cell_output() -> Callable[[str], None]:
     handle = DisplayHandle()
 
     def say(text: str) -> None:
-        if {"CLUSTERLIB_NO_PROGRESS", "PYTEST_VERSION"} & set(os.environ) or get_ipython() is None:
+        if is_silent() or get_ipython() is None:
             return
         if text:
             handle.display({"text/plain": text}, raw=True)

@@ -103,7 +103,7 @@ class DrawingPad:
         self._ax = canvas.panel((0, 0, 1, 1))
         points = self._history[0] if len(self._history[0]) else np.array([[2, 2], [23, 8]])
         low, high = points.min(axis=0), points.max(axis=0)
-        size = self._ax.bbox.size
+        size = np.asarray(self._ax.bbox.size)
         span = size * (1.5 * ((high - low) / size).max() or 10 / size[1])
         xlim, ylim = (low + high)[:, None] / 2 + np.outer(span, [-0.5, 0.5])
         self._ax.set(xlabel="x", ylabel="y", xlim=xlim, ylim=ylim)

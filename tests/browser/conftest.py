@@ -4,11 +4,12 @@ import os
 import shutil
 
 import pytest
-from jupyterlab_driver import Lab
-from playwright.sync_api import sync_playwright
+
+sync_playwright = pytest.importorskip("playwright.sync_api").sync_playwright
 
 
-@pytest.fixture(scope="session")
+# Not for the whole session: playwright keeps an event loop running, which would upset nbval.
+@pytest.fixture(scope="module")
 def browser():
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     if program is None:
@@ -17,7 +18,9 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def lab(browser, tmp_path_factory):
+    from jupyterlab_driver import Lab
+
     with Lab(browser, tmp_path_factory.mktemp("lab")) as running:
         yield running
