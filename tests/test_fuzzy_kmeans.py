@@ -13,7 +13,7 @@ BLOBS = make_blobs(300, centers=[(0, 0), (5, 0), (2, 4)], random_state=0)[0]
 
 @st.composite
 def problems(draw):
-    n, d = draw(st.sampled_from([6, 40, 300])), draw(st.sampled_from([1, 3, 17]))
+    n, d = draw(st.sampled_from([6, 40, 300])), draw(st.sampled_from([1, 3, 17, 33]))
     rng = np.random.default_rng(draw(st.integers(0, 10**6)))
     alpha = draw(st.sampled_from([1.2, 1.7, 2.0, 3.0]))
     return rng.normal(size=(n, d)), rng.random(n) + 0.1, draw(st.integers(1, 5)), alpha

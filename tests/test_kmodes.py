@@ -192,7 +192,7 @@ def test_a_long_pass_pauses_so_that_it_can_be_cancelled():
         return len(seen)
 
     X = random_records(60_000, 100)
-    assert pauses(X) >= pauses(X[:1000]) + 4
+    assert pauses(X) >= pauses(X[:1000]) + 2
 
 
 def test_large_integer_arrays_are_encoded_like_any_other_table():

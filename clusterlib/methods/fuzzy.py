@@ -14,30 +14,31 @@ NEAR_UNIFORM = 1.2  # a largest membership under this many times 1/k says next t
 
 def memberships(distances: np.ndarray, alpha: float) -> np.ndarray:
     """Return w[l, i] = 1 / Σ_h (d[l, i] / d[h, i]) ** (1 / (alpha - 1))."""
-    _, _, closeness = _closeness(distances, alpha)
+    _, closeness = _closeness(distances, alpha)
     return closeness / closeness.sum(axis=0)
 
 
-def pulls(distances: np.ndarray, alpha: float, weights: np.ndarray) -> tuple[np.ndarray, float]:
-    """Return each point's pull on each centre, weight * w**alpha, and the cost Σ pull * d."""
-    nearest, pull, closeness = _closeness(distances, alpha)
-    total = closeness.sum(axis=0)
-    # w**alpha = closeness**alpha / total**alpha, and closeness**alpha = closeness * ratio.
+def pulls(distances: np.ndarray, alpha: float, weights: np.ndarray) -> np.ndarray:
+    """Return each point's pull on each centre, weight * w**alpha. The cost is Σ pull * d."""
+    pull, closeness = _closeness(distances, alpha)
+    # w**alpha = closeness**alpha / (Σ closeness)**alpha, and closeness**alpha = closeness * ratio.
     # That leaves one costly power for each point, not one for each point and centre.
-    scale = weights * total**-alpha
-    _multiply(pull, closeness, scale)
-    return pull, float((scale * total * nearest).sum())
+    with np.errstate(over="ignore"):  # at a huge alpha the pulls are rightly zero
+        scale = weights / closeness.sum(axis=0) ** alpha
+    pull *= closeness
+    pull *= scale
+    return pull
 
 
-def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the smallest distances, their ratios to the others, and those ratios' powers.
+def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ratio of each point's smallest distance to each of them, and its power.
 
     The ratios are at most 1, so their powers cannot overflow however near `alpha` is to 1.
     """
     nearest = distances.min(axis=0)
     ratios = np.empty(distances.shape)
     _ratios(distances, nearest, ratios)
-    return nearest, ratios, ratios if alpha == 2 else ratios ** (1 / (alpha - 1))
+    return ratios, ratios if alpha == 2 else ratios ** (1 / (alpha - 1))
 
 
 @kernel
@@ -47,13 +48,6 @@ def _ratios(distances: np.ndarray, nearest: np.ndarray, ratios: np.ndarray) -> N
         for i in range(distances.shape[1]):
             distance = distances[cluster, i]
             ratios[cluster, i] = 1.0 if distance == nearest[i] else nearest[i] / distance
-
-
-@kernel
-def _multiply(ratios: np.ndarray, closeness: np.ndarray, scale: np.ndarray) -> None:
-    for cluster in range(ratios.shape[0]):
-        for i in range(ratios.shape[1]):
-            ratios[cluster, i] *= closeness[cluster, i] * scale[i]
 
 
 def warn_if_blurred(

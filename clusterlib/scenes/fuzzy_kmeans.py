@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from clusterlib.methods.fuzzy import memberships
 from clusterlib.methods.nearest import squared_distances
-from clusterlib.plot.style import INK, MUTED, colour, marker
+from clusterlib.plot.style import INK, MUTED, colour, marker, symbol
 from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.curve import CostCurve
 
@@ -103,7 +103,7 @@ class FuzzyKMeansScene(Scene):
         first, *others = np.argsort(-step.moves)[:4]
         if step.moves[first] <= 1.1 * step.moves[others[0]]:
             return None  # too close to judge by eye
-        names = {c: f"centre {c} ({_SHAPE_NAMES[marker(c)]})" for c in sorted([first, *others])}
+        names = {c: f"centre {c} ({symbol(c)})" for c in sorted([first, *others])}
         moves = ", ".join(f"centre {c} by {step.moves[c]:.3g}" for c in names)
         return Question(
             "Each centre is about to move to the mean of its colour. Which will go farthest?",
@@ -121,5 +121,4 @@ class FuzzyKMeansScene(Scene):
         return memberships(squared.T, self.trace[index].alpha).T
 
 
-_SHAPE_NAMES = dict(zip("os^DvP<", "●■▲◆▼✚◀", strict=True))
 SCENE = FuzzyKMeansScene

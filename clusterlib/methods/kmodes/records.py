@@ -52,9 +52,9 @@ class Records:
                 kernels.cast_whole_votes(*block, labels, weights, votes)
                 totals[0] += (weights * nearest).sum()
             else:
-                pulls, cost = fuzzy.pulls(distances, alpha, weights)
+                pulls = fuzzy.pulls(distances, alpha, weights)
                 kernels.cast_shared_votes(*block, np.ascontiguousarray(pulls.T), votes)
-                totals[0] += cost
+                totals[0] += np.einsum("ci,ci->", pulls, distances)
 
         totals = yield from self._sweep(visit, len(modes), alpha, 1 + shape[0] * shape[1])
         return Tally(totals[1:].reshape(shape), float(totals[0]))
