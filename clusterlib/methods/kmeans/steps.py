@@ -30,15 +30,16 @@ class KMeansStep(Step):
 
     @property
     def caption(self) -> str:
-        after = f"after {_count(self.iteration, 'iteration')}, at a cost of {self.cost:,.6g}"
+        after = f"after {_count(self.iteration, 'iteration')}, at a cost of {rounded(self.cost)}"
         return {
-            "start": f"Run {self.run} starts from {_count(len(self.centres), 'centre')}.",
+            "start": f"Run {self.run} starts from {_count(len(self.centres), 'centre')}. "
+            "No point has a cluster yet.",
             "converged": f"Nothing can change any more: run {self.run} has converged {after}.",
             "stalled": f"The cost fell by less than tol, so run {self.run} stops {after}.",
             "cut_off": f"Run {self.run} reaches max_iter and is cut off {after}.",
             "refill": "Each centre with no points jumps to the point that is served worst. "
-            f"The cost falls to {self.cost:,.6g}.",
-            "best": f"Run {self.run} is kept: its cost of {self.cost:,.6g} is the lowest.",
+            f"The cost falls to {rounded(self.cost)}.",
+            "best": f"Run {self.run} is kept: its cost of {rounded(self.cost)} is the lowest.",
         }[self.kind]
 
 
@@ -59,7 +60,7 @@ class Assign(KMeansStep):
 
     @property
     def caption(self) -> str:
-        cost = f"The cost is {self.cost:,.6g}."
+        cost = f"The cost is {rounded(self.cost)}."
         if self.iteration == 0:
             return f"Assign: each of the {self.n_moved:,} points goes to its nearest centre. {cost}"
         moved = {0: "no point changes", 1: "1 point changes"}.get(
@@ -94,7 +95,7 @@ class Update(KMeansStep):
     def caption(self) -> str:
         return (
             f"Update {self.iteration}: each centre moves to the mean of its points, by at most "
-            f"{self.largest_move:,.3g}. The cost is now {self.cost:,.6g}."
+            f"{rounded(self.largest_move, 3)}. The cost is now {rounded(self.cost)}."
         )
 
 
@@ -117,17 +118,22 @@ class BoundCheck(KMeansStep):
         if self.bound == -np.inf:
             return "No useful lower bound can be proved yet, so the run goes on."
         if self.groups is None:
-            proof = f"No centre can move more than Δ = {self.delta:,.3g} from here"
+            proof = f"No centre can move more than Δ = {rounded(self.delta, 3)} from here"
         elif self.groups.max() == 0:
             proof = "All centres fall in one group"
         else:
-            proof = f"No point can leave its group, of {self.groups.max() + 1}"
-        claim = f"{proof}, so run {self.run} ends at a cost of at least {self.bound:,.6g}."
+            proof = f"No point can ever move between the {self.groups.max() + 1} groups"
+        claim = f"{proof}, so run {self.run} ends at a cost of at least {rounded(self.bound)}."
         if self.kind == "prune":
-            return f"{claim} That is above the best so far, {self.best_cost:,.6g}: pruned."
+            return f"{claim} That is above the best so far, {rounded(self.best_cost)}: pruned."
         if self.best_cost == np.inf:
             return f"{claim} There is no finished run to beat yet."
-        return f"{claim} That does not exceed the best so far, {self.best_cost:,.6g}: go on."
+        return f"{claim} That does not exceed the best so far, {rounded(self.best_cost)}: go on."
+
+
+def rounded(value: float, digits: int = 6) -> str:
+    """Write a number to about this many digits, as 1,114 rather than 1.11e+03."""
+    return format(value, ",.0f" if 10 ** (digits - 1) <= abs(value) < 1e12 else f",.{digits}g")
 
 
 def _count(number: int, noun: str) -> str:
