@@ -197,6 +197,8 @@ def test_side_by_side_moves_both_and_the_shorter_waits():
     assert pair.caption == f"{short[-1].caption}\n{long[len(short)].caption}"
     assert "n_init=3, random_state=2" in page_text(pair)
     assert [slider.description for slider in with_class(pair, "cl-parameter")] == ["clusters k"]
+    first, second = (lane.scene.curve.ax.viewLim.bounds for lane in pair._lanes)
+    assert first == second
     control(pair, "clusters k").value = 2
     assert [lane.scene.model.n_clusters for lane in pair._lanes] == [2, 2]
 

@@ -161,7 +161,7 @@ class Scene:
         return self._canvas or self.lay_out()
 
     def lay_out(self) -> Canvas:
-        """Make the figure and draw its background."""
+        """Make the figure and its panels."""
         return Canvas(self._set_up_on)
 
     def is_key(self, index: int) -> bool:

@@ -53,9 +53,8 @@ class Canvas:
             # Legends go on top of each frame, so that points never cover them.
             legends = (ax.get_legend() for ax in self.figure.axes if ax not in self.live)
             self._legends = [self._sticker(legend) for legend in legends if legend is not None]
-            self._agg.draw()
-        self._background = self._agg.copy_from_bbox(self.figure.bbox)
         self._fixed = set(self._artists())
+        self._background: Any = None
 
     def panel(self, box: Sequence[float], margins: Sequence[float] = MARGINS) -> Axes:
         """Add axes inside ``box``: left, top, width and height, as shares of the picture."""
@@ -68,8 +67,11 @@ class Canvas:
 
     def paint(self, draw: Callable[[], None]) -> Image.Image:
         """Return the background with whatever ``draw`` adds, and take those additions away."""
-        self._agg.restore_region(self._background)
         with _house_look():
+            if self._background is None:
+                self._agg.draw()
+                self._background = self._agg.copy_from_bbox(self.figure.bbox)
+            self._agg.restore_region(self._background)
             try:
                 draw()
                 added = [a for a in self._added() if a.axes not in self.live]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from clusterlib.plot.style import BAD, INK
@@ -17,6 +18,16 @@ def short_number(value: float, _position: int | None = None) -> str:
         if 10 * size <= abs(value) < 1e12 or (size > 1e3 and size <= abs(value) < 1e12):
             return f"{value / size:.4g}{letter}"
     return f"{value:.4g}"
+
+
+def share_scales(figures: Sequence[Figure]) -> None:
+    """Put cost curves of the same name on one scale, so that they can be compared by eye."""
+    panels = [ax for figure in figures for ax in figure.axes if ax.get_gid() == "cost curve"]
+    for ax in panels:
+        alike = [other for other in panels if other.get_ylabel() == ax.get_ylabel()]
+        corners = np.vstack([other.viewLim.get_points() for other in alike])
+        (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
+        ax.set(xlim=(left, right), ylim=(bottom, top))
 
 
 class CostCurve:
@@ -50,7 +61,7 @@ class CostCurve:
         low, high = (self._costs.min(), self._costs.max()) if len(self._costs) else (0, 1)
         pad = 0.08 * (high - low or abs(high) or 1)
         last = max(len(every) - 1, 1)
-        ax.set(xlabel="step", ylabel=label, xlim=(-0.03 * last, 1.03 * last))
+        ax.set(gid="cost curve", xlabel="step", ylabel=label, xlim=(-0.03 * last, 1.03 * last))
         ax.set_ylim(max(low - pad, -pad / 2), high + pad)
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         ax.yaxis.set_major_formatter(FuncFormatter(short_number))

@@ -11,6 +11,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from clusterlib.core.trace import Trace
+from clusterlib.scenes.curve import share_scales
 from clusterlib.widgets import saving
 from clusterlib.widgets.compiling import announce_compiling
 from clusterlib.widgets.lane import Lane
@@ -83,7 +84,6 @@ class Stepper:
         self._index_was_set = False
         for lane in lanes:
             lane.on_click = self._click
-            lane.scene.frame(0)  # a table that cannot be drawn fails here, in the user's cell
 
         toggles = [self._tuning.placing, *([self._quiz.toggle] if self._quiz else [])]
         controls = [self._transport.widget, row(*self._tuning.controls, *toggles)]
@@ -200,6 +200,7 @@ class Stepper:
 
     def _start_at(self, index: int) -> None:
         keys = [i for i in range(len(self)) if any(lane.scene.is_key(i) for lane in self._lanes)]
+        share_scales([lane.scene.canvas.figure for lane in self._lanes])
         self._transport.reset(len(self), keys, index)
 
     def _retrace(self, changes: list[dict[str, Any]], rewind: bool) -> None:
