@@ -14,6 +14,7 @@ FROM_WEKA = {
     "soybean": ("soybean.arff", "disease"),
     "votes": ("vote.arff", "party"),
     "credit": ("credit-g.arff", "risk"),
+    "glass": ("glass.arff", "type"),
 }
 
 

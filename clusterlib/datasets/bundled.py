@@ -44,6 +44,11 @@ _CATALOGUE = {
     "credit": _Entry(
         "Loans of a German bank", "Hofmann, University of Hamburg, UCI repository", "risk"
     ),
+    "glass": _Entry(
+        "Refractive index and oxides of glass fragments",
+        "German, Home Office Forensic Science Service, UCI repository",
+        "type",
+    ),
     "cities": _Entry("Cities of 50,000 people or more", "GeoNames, CC BY 4.0", "continent"),
 }
 NAMES = (*_CATALOGUE, "lots")
@@ -55,8 +60,9 @@ def load(name: str) -> Dataset:
     Parameters
     ----------
     name : str
-        ``"wine"``, ``"breast_cancer"``, ``"digits"``, ``"cities"`` or the simulated ``"lots"``
-        (numeric); ``"soybean"``, ``"soybean4"`` or ``"votes"`` (categorical); ``"credit"`` (mixed).
+        ``"wine"``, ``"breast_cancer"``, ``"digits"``, ``"glass"``, ``"cities"`` or the
+        simulated ``"lots"`` (numeric); ``"soybean"``, ``"soybean4"`` or ``"votes"``
+        (categorical); ``"credit"`` (mixed).
 
     Returns
     -------

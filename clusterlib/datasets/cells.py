@@ -167,3 +167,20 @@ def escaped(text: str) -> str:
 def unescaped(text: str) -> str:
     """Undo `escaped`."""
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def to_numbers(column: pd.Series) -> pd.Series:
+    """Return a column as numbers, with NaN for each cell that is not one.
+
+    Text may have either decimal mark. Dates become days since the first, and durations days.
+    """
+    if column.dtype.kind in "mM":
+        spans = column - column.min() if column.dtype.kind == "M" else column
+        return spans / pd.Timedelta(days=1)
+    if column.dtype.kind in "biuf":
+        return column.astype(float)
+    codes, levels = pd.factorize(column)
+    texts = [str(level).strip() for level in levels]
+    decimal = settle_decimal({str(column.name): pd.Series(texts, dtype=object)}, None)
+    values = np.array([*(number(text, decimal) for text in texts), None], dtype=float)
+    return pd.Series(values[codes], column.index, name=column.name)

@@ -136,7 +136,9 @@ def _draw(ax: Axes, table: pd.DataFrame, codes: np.ndarray) -> None:
             table.columns = [table.columns[0], "cluster"]
         elif str(table.columns[0]).lower() in ("lat", "latitude"):
             table = table.iloc[:, ::-1]
-        xy = np.column_stack([_along(ax.xaxis, table, 0), _along(ax.yaxis, table, 1)])
+        xy = np.column_stack(
+            [_along(ax.xaxis, table, 0, n_rows), _along(ax.yaxis, table, 1, n_rows)]
+        )
         spans = np.nanmax(xy, axis=0) - np.nanmin(xy, axis=0)
         if all(map(_is_number, table.dtypes)) and spans.max() < 4 * spans.min():
             ax.set_aspect("equal", adjustable="box" if _shares_axes(ax) else "datalim")
@@ -163,18 +165,21 @@ def _is_number(dtype: Any) -> bool:
     return is_numeric_dtype(dtype) and not is_bool_dtype(dtype)
 
 
-def _along(axis: Any, table: pd.DataFrame, position: int) -> np.ndarray:
+def _along(axis: Any, table: pd.DataFrame, position: int, n_rows: int) -> np.ndarray:
     """Label an axis with a column, and return each row's place on it."""
     column = table.iloc[:, position]
     axis.set_label_text(style.plain(column.name, 40))
     if _is_number(column.dtype):
+        if axis.get_scale() == "linear":
+            axis.get_major_locator().set_params(nbins=5)  # long numbers would run together
         return column.to_numpy(dtype=float, na_value=np.nan)
     codes, levels = pd.factorize(column, sort=True, use_na_sentinel=False)
     if len(levels) <= MOST_LEVELS:
         shown = ["missing" if pd.isna(level) else style.plain(level, 14) for level in levels]
         slant = 30 if position == 0 and len("".join(shown)) > 30 else 0
         axis.set_ticks(range(len(levels)), shown, rotation=slant)
-    return codes + np.random.RandomState(position).uniform(-0.25, 0.25, len(codes))
+    jitter = np.random.RandomState(position).uniform(-0.25, 0.25, n_rows)
+    return codes + np.pad(jitter, (0, len(codes) - n_rows))
 
 
 def _project(ax: Axes, table: pd.DataFrame, n_rows: int) -> np.ndarray:

@@ -1,0 +1,5 @@
+"""The widget for clustering your own table. Its decisions are made in ``analysis``."""
+
+from clusterlib.widgets.workbench.bench import Workbench, workbench
+
+__all__ = ["Workbench", "workbench"]
