@@ -3,7 +3,9 @@
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import pdist
 from sklearn.cluster import KMeans as SklearnKMeans
+from sklearn.datasets import make_blobs
 
 import clusterlib as cl
 from benchmarks.harness import Row, timed
@@ -37,8 +39,15 @@ def start_rows() -> list[Row]:
     ]
 
 
-def saving_row(n_columns: int, k: int) -> Row:
-    X = blobs(20_000, n_columns, k, overlap=False)
+def spaced_blobs(n_columns: int, k: int, radii_apart: int) -> np.ndarray:
+    """Blobs whose two closest centres are this many root-mean-square radii apart."""
+    centres = np.random.default_rng(0).uniform(size=(k, n_columns))
+    spread = pdist(centres).min() / radii_apart / np.sqrt(n_columns)
+    return make_blobs(20_000, centers=centres, cluster_std=spread, random_state=0)[0]
+
+
+def saving_row(n_columns: int, k: int, radii_apart: int) -> Row:
+    X = spaced_blobs(n_columns, k, radii_apart)
     plain, region, groups = (
         cl.KMeans(k, **RESTARTS, prune=prune).fit(X) for prune in (None, "region", "groups")
     )
@@ -47,7 +56,7 @@ def saving_row(n_columns: int, k: int) -> Row:
         for model in (groups, region)
     )
     same = np.array_equal(groups.labels_, plain.labels_)
-    work = f"iterations saved by the group bound, {describe(20_000, n_columns, k, False)}"
+    work = f"iterations that groups save, 20,000 × {n_columns}, k={k}, {radii_apart} radii apart"
     check = "same labels" if same else "other labels"
     return Row(work, ours, "the paper's bound", theirs, "%", "40", check, same and ours >= 40)
 
@@ -76,5 +85,5 @@ def overhead_rows(n_columns: int, k: int) -> list[Row]:
 
 def rows() -> list[Row]:
     shapes = [(2, 8), (8, 8), (16, 16), (64, 8)]
-    savings = [saving_row(*shape) for shape in shapes]
+    savings = [saving_row(*shape, apart) for apart in (10, 5) for shape in shapes]
     return start_rows() + savings + [row for shape in shapes for row in overhead_rows(*shape)]

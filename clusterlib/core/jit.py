@@ -22,3 +22,8 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """
     reorder = {"reassoc", "contract", "nsz"}
     return njit(cache=True, nogil=True, error_model="numpy", fastmath=reorder)(function)
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Paste a small function into the kernels that call it for every row, to spare the calls."""
+    return njit(inline="always", error_model="numpy")(function)

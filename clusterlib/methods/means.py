@@ -6,7 +6,7 @@ from zero. When few rows change cluster, only those rows need to be read.
 
 import numpy as np
 
-from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core.jit import inlined, kernel, summing_kernel
 from clusterlib.core.threads import run_rows
 
 # The columns of a table of totals. From OFFSET on they hold the sum of weight × (row - centre).
@@ -95,7 +95,7 @@ def _add_rows(
         _add_row(totals, points, np.uint32(row), weights[row], centres, np.uint32(labels[row]))
 
 
-@summing_kernel
+@inlined
 def _add_row(
     totals: np.ndarray, points: np.ndarray, row: int, weight: float, centres: np.ndarray, c: int
 ) -> float:
@@ -103,9 +103,9 @@ def _add_row(
     squared = 0.0
     for j in range(points.shape[1]):
         offset = points[row, j] - centres[c, j]
-        totals[c, OFFSET + j] += weight * offset
+        totals[c, np.uint64(OFFSET + j)] += weight * offset
         squared += offset * offset
-    totals[c, COUNT] += 1 if weight > 0 else -1
+    totals[c, COUNT] += np.copysign(1.0, weight)
     totals[c, WEIGHT] += weight
     totals[c, COST] += weight * squared
     return squared

@@ -91,71 +91,114 @@ def rank_rows(
     A row whose two best scores are within the rounding error is decided again in double precision.
     """
     n_centres, n_columns = centres.shape
-    unit = 1e-150
-    for c in range(n_centres):
-        for j in range(n_columns):
-            unit = max(unit, abs(centres[c, j] - origin[j]))
-    factors = np.empty((n_centres, n_columns), np.float32)
-    centre_norms = np.empty(n_centres, np.float32)
-    _load_rows(centres, np.arange(n_centres).astype(np.uint32), origin, unit, factors, centre_norms)
+    unit, factors, centre_norms = _single_precision(centres, origin)
     rounding = (n_columns + 8) * 2.0**-23
 
     # A product this small also stays on the calling thread, and does not wake BLAS's own.
     size = max(16, min(TILE, 2**18 // centres.size // 16 * 16))
-    tile = np.zeros((size, n_columns), np.float32)
+    tile, norms = np.zeros(size * n_columns, np.float32), np.zeros(size, np.float32)
     products = np.empty((n_centres, size), np.float32)
-    norms, best, second = (
-        np.zeros(size, np.float32),
-        np.empty(size, np.float32),
-        np.empty(size, np.float32),
-    )
+    best, second = np.empty(size, np.float32), np.empty(size, np.float32)
     winner = np.empty(size, np.int32)
     for start in range(0, len(rows), size):
-        count = min(size, len(rows) - start)
-        _load_rows(points, rows[start : start + count], origin, unit, tile, norms)
-        np.dot(factors, tile.T, products)
+        tile_rows = rows[start : start + size]
+        _multiply(points, tile_rows, origin, 1 / unit, factors, tile, norms, products)
         _two_best(products, centre_norms, best, second, winner)
         tile_labels, tile_upper, tile_lower = labels[start:], upper[start:], lower[start:]
-        for t in range(count):
-            norm = np.float64(norms[t])
-            error = 3 * rounding * norm + 1e-30
+        n_close = 0
+        for t in range(len(tile_rows)):
             tile_labels[t] = winner[t]
-            tile_upper[t] = unit * np.sqrt((best[t] + norm + error) * (1 + 4 * rounding))
-            tile_lower[t] = unit * np.sqrt((second[t] + norm - error) * (1 - 4 * rounding))
-        for t in range(count):
-            if not tile_upper[t] < tile_lower[t]:  # also true of NaN, after an overflow
-                tile_labels[t], tile_upper[t], tile_lower[t] = _rank_exactly(
-                    points, rows[start + t], centres
+            tile_upper[t] = unit * _distance_bound(best[t], norms[t], rounding)
+            tile_lower[t] = unit * _distance_bound(second[t], norms[t], -rounding)
+            n_close += not tile_upper[t] < tile_lower[t]  # also true of NaN, after an overflow
+        for t in range(len(tile_rows) if n_close else 0):
+            if tile_upper[t] < tile_lower[t]:
+                continue
+            limit, first, runner_up = tile_upper[t], np.inf, np.inf
+            for c in range(n_centres):
+                score = centre_norms[c] - np.float32(2) * products[c, t]
+                distance = unit * _distance_bound(score, norms[t], -rounding)
+                squared = (
+                    distance**2
+                    if limit < distance < np.inf
+                    else _squared(points, tile_rows[t], centres, c)
                 )
+                runner_up = min(runner_up, max(squared, first))
+                if squared < first:
+                    tile_labels[t], first = c, squared
+            tile_upper[t] = np.sqrt(first) * (1 + 1e-14)
+            tile_lower[t] = np.sqrt(runner_up) * (1 - 1e-14)
 
 
 @summing_kernel
-def _load_rows(
+def _distance_bound(score: float, norm: float, rounding: float) -> float:
+    """Turn a score into a distance, rounded up or down by the sign of `rounding`.
+
+    The error is within rounding × (|x|² + |c|²), and |c|² is at most 2 |x|² + 2 |x - c|².
+    """
+    error = np.float32(3 * rounding) * norm + np.float32(1e-24 * rounding)
+    return np.sqrt((score + norm + error) * np.float32(1 + 4 * rounding))
+
+
+@summing_kernel
+def _single_precision(
+    centres: np.ndarray, origin: np.ndarray
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return the unit of length, and in that unit the centres and their squared norms."""
+    n_centres, n_columns = centres.shape
+    unit = 1e-150
+    for c in range(n_centres):
+        for j in range(n_columns):
+            unit = max(unit, abs(centres[c, j] - origin[j]))
+    is_wide = n_columns >= WIDE
+    factors = np.empty((n_columns, n_centres) if is_wide else (n_centres, n_columns), np.float32)
+    norms = np.zeros(n_centres, np.float32)
+    for c in range(n_centres):
+        for j in range(n_columns):
+            value = np.float32((centres[c, j] - origin[j]) * (1 / unit))
+            factors[(j, c) if is_wide else (c, j)] = value
+            norms[c] += value * value
+    return unit, factors, norms
+
+
+@summing_kernel
+def _multiply(
     points: np.ndarray,
     rows: np.ndarray,
     origin: np.ndarray,
-    unit: float,
+    scale: float,
+    factors: np.ndarray,
     tile: np.ndarray,
     norms: np.ndarray,
+    products: np.ndarray,
 ) -> None:
-    scale = 1 / unit
-    if points.shape[1] < 8:
-        for t in range(len(rows)):
-            norms[t] = 0
-        for j in range(points.shape[1]):
+    """Fill `norms` with |x|² and `products` with x·c, transposing whichever side is smaller."""
+    n_centres, size = products.shape
+    n_columns = points.shape[1]
+    if n_columns < WIDE:
+        by_column = tile.reshape(n_columns, size)
+        norms.fill(0)
+        for j in range(n_columns):
             shift = origin[j]
             for t in range(len(rows)):
-                value = np.float32((points[rows[t], j] - shift) * scale)
-                tile[t, j] = value
-                norms[t] += value * value
-        return
-    for t in range(len(rows)):
-        row, norm = rows[t], np.float32(0)
-        for j in range(points.shape[1]):
-            value = np.float32((points[row, j] - origin[j]) * scale)
-            tile[t, j] = value
-            norm += value * value
-        norms[t] = norm
+                by_column[j, t] = (points[rows[t], j] - shift) * scale
+            for t in range(size):
+                norms[t] += by_column[j, t] ** 2
+        np.dot(factors, by_column, products)
+    else:
+        by_row = tile.reshape(size, n_columns)
+        for t in range(len(rows)):
+            row, norm = rows[t], np.float32(0)
+            for j in range(n_columns):
+                value = np.float32((points[row, j] - origin[j]) * scale)
+                by_row[t, j] = value
+                norm += value * value
+            norms[t] = norm
+        flipped = np.empty((size, n_centres), np.float32)
+        np.dot(by_row, factors, flipped)
+        for c in range(n_centres):
+            for t in range(size):
+                products[c, t] = flipped[t, c]
 
 
 @summing_kernel
@@ -183,17 +226,6 @@ def _squared(points: np.ndarray, row: int, centres: np.ndarray, c: int) -> float
     for j in range(points.shape[1]):
         total += (points[row, j] - centres[c, j]) ** 2
     return total
-
-
-@summing_kernel
-def _rank_exactly(points: np.ndarray, row: int, centres: np.ndarray) -> tuple[int, float, float]:
-    label, best, second = 0, np.inf, np.inf
-    for c in range(len(centres)):
-        squared = _squared(points, row, centres, c)
-        second = min(second, max(squared, best))
-        if squared < best:
-            label, best = c, squared
-    return label, np.sqrt(best) * (1 + 1e-14), np.sqrt(second) * (1 - 1e-14)
 
 
 @summing_kernel

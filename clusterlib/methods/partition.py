@@ -43,6 +43,11 @@ class Partition:
         return max(float(self.totals[:, COST].sum()), 0.0)
 
     @property
+    def costs(self) -> np.ndarray:
+        """Each cluster's share of the cost."""
+        return np.where(self.totals[:, COUNT] > 0, self.totals[:, COST], 0.0)
+
+    @property
     def sizes(self) -> np.ndarray:
         """Each cluster's weight."""
         return np.where(self.totals[:, COUNT] > 0, self.totals[:, WEIGHT], 0.0)

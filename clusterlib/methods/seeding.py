@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clusterlib.core.checks import check_choice
-from clusterlib.core.estimator import Search
+from clusterlib.core.estimator import Search, silently
 from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
 from clusterlib.methods.dissolve import dissolve
@@ -14,18 +14,25 @@ from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition
 
 STARTS = ("greedy", "k-means++", "random")
-SETTLING_ITERATIONS = 5
+# The greedy start regrows at most this often, and stops after this many idle rounds in a row.
+REGROW_ROUNDS, REGROW_PATIENCE = 8, 3
+NEGLIGIBLE = 1e-4  # a share of the cost that is not worth another iteration of a mere start
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class GreedyStep(Step):
-    """A step of the greedy start: ``"overseed"``, or ``"dissolve"`` for each surplus centre."""
+    """A step of the greedy start.
+
+    The kinds are ``"overseed"``, ``"dissolve"`` for each surplus centre, and ``"regrow"`` for each
+    later round of splitting and dissolving that paid off.
+    """
 
     centres: np.ndarray
     cost: float
     n_clusters: int
     losses: np.ndarray | None = None  # of each centre, were it dissolved
     dropped: int | None = None  # the centre that is about to go
+    cost_before: float | None = None  # of the round that regrew
 
     @property
     def is_key(self) -> bool:
@@ -33,6 +40,11 @@ class GreedyStep(Step):
 
     @property
     def caption(self) -> str:
+        if self.cost_before is not None:
+            return (
+                "Regrow: splitting the costliest clusters and dissolving the surplus again lowers "
+                f"the cost by {self.cost_before - self.cost:,.3g}, to {self.cost:,.6g}."
+            )
         if self.losses is None:
             return (
                 f"Greedy start: place {len(self.centres)} centres for {self.n_clusters} clusters "
@@ -94,27 +106,64 @@ def greedy(
     rng: np.random.Generator,
     n_threads: int,
 ) -> Search[np.ndarray]:
-    """Place twice as many centres as wanted, let them settle, and dissolve the surplus."""
+    """Place twice as many centres as wanted and dissolve the surplus; then try to do better."""
     points, weights = yield from representative_sample(points, weights, n_clusters, rng, n_threads)
-    centres = yield from plus_plus(points, weights, 2 * n_clusters, rng, n_threads)
-    partition = Partition(points, weights, centres, n_threads)
-    for _ in range(SETTLING_ITERATIONS):
+
+    def thin_out(centres: np.ndarray) -> Search[Partition]:
+        crowd = yield from _settle(Partition(points, weights, centres, n_threads), 5)
+        centres = crowd.centres
+        yield GreedyStep(kind="overseed", centres=centres, cost=crowd.cost, n_clusters=n_clusters)
+        for drop in dissolve(points, weights, centres, n_clusters, True, n_threads):
+            yield GreedyStep(
+                kind="dissolve",
+                centres=drop.before,
+                cost=drop.cost,
+                n_clusters=n_clusters,
+                losses=drop.losses,
+                dropped=drop.dropped,
+            )
+            centres = drop.after
+        return (yield from _settle(Partition(points, weights, centres, n_threads), 30))
+
+    seeds = yield from plus_plus(points, weights, 2 * n_clusters, rng, n_threads)
+    best = yield from thin_out(seeds)
+    failures = 0
+    for _ in range(REGROW_ROUNDS):
+        if failures == REGROW_PATIENCE or n_clusters == 1 or best.cost == 0:
+            break
+        rival = yield from silently(thin_out(_split_costliest(best, rng)))
+        failures = 0 if rival.cost < best.cost * (1 - 3 * NEGLIGIBLE) else failures + 1
+        if rival.cost < best.cost * (1 - 1e-9):
+            best, cost_before = rival, best.cost
+            yield GreedyStep(
+                kind="regrow",
+                centres=best.centres,
+                cost=best.cost,
+                n_clusters=n_clusters,
+                cost_before=cost_before,
+            )
+    return best.centres
+
+
+def _settle(partition: Partition, max_iter: int) -> Search[Partition]:
+    for _ in range(max_iter):
+        cost_before = partition.cost
         partition.update()
-        partition.assign()
+        if partition.assign() == 0 or partition.cost > cost_before * (1 - NEGLIGIBLE):
+            break
         yield None
-    centres = partition.centres
-    yield GreedyStep(kind="overseed", centres=centres, cost=partition.cost, n_clusters=n_clusters)
-    for drop in dissolve(points, weights, centres, n_clusters, True, n_threads):
-        yield GreedyStep(
-            kind="dissolve",
-            centres=drop.before,
-            cost=drop.cost,
-            n_clusters=n_clusters,
-            losses=drop.losses,
-            dropped=drop.dropped,
-        )
-        centres = drop.after
-    return centres
+    return partition
+
+
+def _split_costliest(partition: Partition, rng: np.random.Generator) -> np.ndarray:
+    """Return the centres, and a twin close beside those of the costlier clusters."""
+    centres, costs = partition.centres, partition.costs
+    # Chance blurs the order, so that a failed round is not repeated.
+    order = np.argsort(-costs * np.sqrt(rng.random(len(centres))))
+    chosen = order[costs[order] > 0][: np.clip((len(centres) + 1) // 2, 2, 16)]
+    members = [np.flatnonzero(partition.labels == cluster) for cluster in chosen]
+    towards = partition.points[[rows[rng.integers(len(rows))] for rows in members]]
+    return np.vstack([centres, centres[chosen] + 0.05 * (towards - centres[chosen])])
 
 
 def representative_sample(
@@ -129,7 +178,7 @@ def representative_sample(
     A uniform sample would miss outliers and small far clusters. So rows that rough centres serve
     badly are drawn more often, and weigh less in return. A small table is returned whole.
     """
-    size = 4000 + 100 * n_clusters
+    size = 4000 + 100 * n_clusters + min(len(points) // 10, 50_000)
     if len(points) <= 2 * size:
         return points, weights
     pilot = draw_by_weight(weights, size // 4, rng)

@@ -11,7 +11,9 @@ from clusterlib.core.jit import summing_kernel
 
 TRIAL_ROWS_PER_CENTRE = 24
 # A sample lacks the farthest points, so in a trial the groups must be this much further apart.
-TRIAL_MARGIN = 1.25
+TRIAL_MARGIN = 1.1
+# Its few points also lie closer to a plane than all do, so it understates the bound.
+TRIAL_DISCOUNT = 0.8
 
 
 class Groups(NamedTuple):
@@ -80,7 +82,7 @@ def promising_groups(
     )
     if groups.max() == 0:  # one group bounds every clustering, so also the best one
         return None
-    floor = share * summary.scatter.sum()
+    floor = TRIAL_DISCOUNT * share * summary.scatter.sum()
     bound, groups = group_bound(sample, weights, owners, centres, groups, floor, TRIAL_MARGIN)
     return groups if bound > floor and groups.max() > 0 else None
 
