@@ -7,7 +7,7 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import clusterlib as cl
 from clusterlib.analysis.parallel import run_fits, seeded
@@ -46,17 +46,18 @@ def test_an_error_in_a_fit_reaches_the_caller(backend, n_jobs):
         run_fits(fit, range(4), "test")
 
 
-def test_threads_share_one_blas_thread_and_leave_the_warning_filters_alone():
-    def fit(task, n_threads):
-        return threading.get_ident(), {
-            pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"
-        }
+def test_threads_share_one_blas_thread_and_leave_the_process_as_it_was():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    before = list(warnings.filters), warnings.showwarning
-    with joblib.parallel_config("threading", n_jobs=2):
+    def fit(task, n_threads):
+        return threading.get_ident(), blas_threads()
+
+    with threadpool_limits(2, "blas"), joblib.parallel_config("threading", n_jobs=2):
+        before = list(warnings.filters), warnings.showwarning, blas_threads()
         results = run_fits(fit, range(6), "test")
+        assert (warnings.filters, warnings.showwarning, blas_threads()) == before
     assert all(thread != threading.get_ident() and blas <= {1} for thread, blas in results)
-    assert (warnings.filters, warnings.showwarning) == before
 
 
 @pytest.mark.filterwarnings("error")

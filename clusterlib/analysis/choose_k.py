@@ -128,7 +128,7 @@ class _Study:
         sample = np.sort(rng.permutation(len(table))[:SAMPLE_ROWS])
         repeats = 5 if len(sample) <= _SMALL else 2
         halves = [rng.permutation(sample)[: (len(sample) + 1) // 2] for _ in range(repeats)]
-        sampled = space.subset(sample)
+        sampled = space.subset(sample) if len(sample) < len(table) else space
         if space.is_precomputed:
             parts = [(rows, space.subset(rows).points) for rows in halves]
             imitations = structureless_distances(sampled.points, repeats, rng)

@@ -14,7 +14,7 @@ import joblib
 from joblib.parallel import get_active_backend
 from sklearn.base import clone
 
-from clusterlib.analysis.process_wide import ONE_BLAS_THREAD, Caught, collecting_warnings
+from clusterlib.analysis.process_wide import Caught, collecting_warnings, one_blas_thread
 from clusterlib.core.progress import Progress, watch
 
 Task = TypeVar("Task")
@@ -84,7 +84,7 @@ def _run(call: _Call) -> tuple[Any, Caught]:
     with collecting_warnings() as caught:
         if call.alone:
             return call.fit(call.task, None), caught
-        with ONE_BLAS_THREAD, watch(lambda progress: None):  # a worker draws no bar of its own
+        with one_blas_thread(), watch(lambda progress: None):  # a worker draws no bar of its own
             return call.fit(call.task, 1), caught
 
 
@@ -93,13 +93,14 @@ def _dispatch(calls: list[_Call], n_jobs: int | None) -> Iterator[Any]:
     """Yield the outcomes as they come, and call off the rest on leaving early."""
     as_they_come = get_active_backend()[0].supports_return_generator
     parallel = joblib.Parallel(n_jobs, return_as="generator" if as_they_come else "list")
-    outcomes = parallel(joblib.delayed(_run)(call) for call in calls)
-    try:
-        yield outcomes
-    finally:
-        if as_they_come:
-            with collecting_warnings():  # joblib would warn of the tasks called off
-                outcomes.close()
+    with one_blas_thread():  # for workers that are threads of this process
+        outcomes = parallel(joblib.delayed(_run)(call) for call in calls)
+        try:
+            yield outcomes
+        finally:
+            if as_they_come:
+                with collecting_warnings():  # joblib would warn of the tasks called off
+                    outcomes.close()
 
 
 def _warn_once_each(caught_by_fit: list[Caught]) -> None:

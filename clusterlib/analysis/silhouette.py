@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from clusterlib.analysis.process_wide import ONE_BLAS_THREAD
+from clusterlib.analysis.process_wide import one_blas_thread
 from clusterlib.core.checks import check_count
 from clusterlib.core.distances import Space, input_kind
 from clusterlib.core.jit import kernel, summing_kernel
@@ -93,7 +93,7 @@ def widths_in(space: Space, labels: np.ndarray, n_threads: int | None = None) ->
         strip = partial(_compute_strip, _tile_maker(space.subset(order)), space.pair_work)
 
     all_tiles = tally.n_tiles * (tally.n_tiles + 1) // 2
-    with ONE_BLAS_THREAD, Progress("silhouette", all_tiles) as progress:
+    with one_blas_thread(), Progress("silhouette", all_tiles) as progress:
         for number in range(tally.n_tiles):
             strip(tally, number, thread_count(n_threads))
             progress.advance(tally.n_tiles - number)

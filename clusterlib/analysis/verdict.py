@@ -14,7 +14,10 @@ Structure = Literal["clear", "weak", "none"]
 
 # Rules of thumb, which benchmarks/quality/choose_k.py tries on tables with and without clusters.
 STABLE = 0.8
-_NEEDED: dict[Structure, tuple[float, float]] = {"clear": (0.35, STABLE), "weak": (0.15, 0.7)}
+_NEEDED: dict[Structure, list[tuple[float, float]]] = {  # any one pair of lead and stability
+    "clear": [(0.35, STABLE)],
+    "weak": [(0.2, 0.7), (0.1, 0.9)],
+}
 _BEYOND_CHANCE = 3  # standard deviations
 _FEW_ROWS = 50
 
@@ -49,7 +52,7 @@ class KChoice:
     @cached_property
     def structure(self) -> Structure:
         """How good the evidence for clusters is: ``"clear"``, ``"weak"`` or ``"none"``."""
-        return next((level for level in _NEEDED if len(self._passing(*_NEEDED[level]))), "none")
+        return next((level for level in _NEEDED if len(self._passing(_NEEDED[level]))), "none")
 
     @cached_property
     def k(self) -> int:
@@ -57,7 +60,7 @@ class KChoice:
         if self.structure == "none":
             cuts = self.table.drop(index=1, errors="ignore").fillna(0)
             return int((cuts["silhouette"] * cuts["stability"].clip(lower=0.01)).idxmax())
-        rows = self._passing(*_NEEDED[self.structure])
+        rows = self._passing(_NEEDED[self.structure])
         return int(((rows["silhouette"] - rows["baseline"]) / (1 - rows["baseline"])).idxmax())
 
     @property
@@ -79,7 +82,7 @@ class KChoice:
                 else ""
             )
             return f"{self.headline}. {self._figures(self.k)}{caution}"
-        ahead = self._passing(_NEEDED["weak"][0], least_stability=-1)
+        ahead = self._passing([(_NEEDED["weak"][0][0], -1)])
         if len(ahead):
             k = int(ahead["stability"].idxmax())
             reason = "wherever the silhouette beats its baseline, the clusters change with the rows"
@@ -115,14 +118,14 @@ class KChoice:
         }
         return self.remarks + [note for note, applies in cautions.items() if applies]
 
-    def _passing(self, least_lead: float, least_stability: float) -> pd.DataFrame:
-        """The rows of the table that are this stable, and this far ahead of their baseline."""
+    def _passing(self, needed: list[tuple[float, float]]) -> pd.DataFrame:
+        """The rows of the table that are far enough ahead of their baseline, and stable enough."""
         baseline = self.table["baseline"]
         lead = self.table["silhouette"] - baseline
         # Many columns squeeze all widths towards 0, and few values or an outlier towards 1.
         room = np.minimum(baseline, 1 - baseline).clip(lower=0.1)
-        is_ahead = (lead >= least_lead * room) & (lead > _BEYOND_CHANCE * self.chance)
-        return self.table[is_ahead & (self.table["stability"] >= least_stability)]
+        meets = [(lead >= far * room) & (self.table["stability"] >= firm) for far, firm in needed]
+        return self.table[np.any(meets, axis=0) & (lead > _BEYOND_CHANCE * self.chance)]
 
     def _figures(self, k: int) -> str:
         row = self.table.loc[k]
