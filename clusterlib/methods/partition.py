@@ -5,7 +5,15 @@ import numpy as np
 from clusterlib.core.jit import kernel, summing_kernel
 from clusterlib.core.threads import run_rows
 from clusterlib.methods.means import COST, COUNT, WEIGHT, move_rows, recentre, totals_of
-from clusterlib.methods.nearest import Ranking, middle_of, rank, rank_rows, ranking_work
+from clusterlib.methods.nearest import (
+    Ranking,
+    middle_of,
+    rank,
+    rank_rows,
+    ranking_work,
+    squared_distances,
+    squared_to_own,
+)
 
 # The columns of `drift`, which has a row per cluster. Moving the centres loosens the bounds of all
 # of a cluster's rows alike, so that is noted once here and the rows need not be rewritten.
@@ -99,6 +107,21 @@ class Partition:
         fresh = Ranking.empty(len(rows))
         rank_rows(self.points, rows, self.centres, self._origin, *fresh)
         return len(rows), _record(rows, *fresh, *self.ranking, self._drift)
+
+
+def refilled(partition: Partition) -> np.ndarray:
+    """Return the centres, with each one that has no rows moved to the row served worst."""
+    points, centres = partition.points, partition.centres.copy()
+    squared = squared_to_own(points, centres, partition.labels, partition.n_threads)
+    for empty in np.flatnonzero(partition.sizes == 0):
+        if not squared.any():
+            raise ValueError(
+                f"The rows differ too little to form {len(centres)} clusters: their squared "
+                "distances round to zero. Scale the columns up, or ask for fewer clusters."
+            )
+        centres[empty] = points[squared.argmax()]
+        squared = np.minimum(squared, squared_distances(points, centres[[empty]])[:, 0])
+    return centres
 
 
 @summing_kernel

@@ -9,6 +9,7 @@ from clusterlib.core.checks import check_choice
 from clusterlib.core.estimator import Search, silently
 from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
+from clusterlib.core.words import amount
 from clusterlib.methods.dissolve import dissolve
 from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition
@@ -43,17 +44,17 @@ class GreedyStep(Step):
         if self.cost_before is not None:
             return (
                 "Regrow: splitting the costliest clusters and dissolving the surplus again lowers "
-                f"the cost by {self.cost_before - self.cost:,.3g}, to {self.cost:,.6g}."
+                f"the cost by {amount(self.cost_before - self.cost, 3)}, to {amount(self.cost)}."
             )
         if self.losses is None:
             return (
                 f"Greedy start: place {len(self.centres)} centres for {self.n_clusters} clusters "
-                f"and let them settle. The cost is {self.cost:,.6g}."
+                f"and let them settle. The cost is {amount(self.cost)}."
             )
         least, runner_up = np.sort(self.losses)[:2]
         return (
-            f"Centre {self.dropped} is needed least: its points lose {least:,.4g} by going to "
-            f"their second-nearest, and any other centre's {runner_up:,.4g} or more. "
+            f"Centre {self.dropped} is needed least: its points lose {amount(least, 4)} by going to "
+            f"their second-nearest, and any other centre's {amount(runner_up, 4)} or more. "
             f"Dissolving it leaves {len(self.centres) - 1}."
         )
 

@@ -12,9 +12,8 @@ from clusterlib.core.estimator import SAME_COST, Search
 from clusterlib.methods.dissolve import dissolve
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, DissolveStep, GreedyVerdict, KeepStep
-from clusterlib.methods.kmeans.search import refilled
 from clusterlib.methods.nearest import squared_to_own
-from clusterlib.methods.partition import Partition
+from clusterlib.methods.partition import Partition, refilled
 from clusterlib.methods.seeding import representative_sample
 
 SHRINK = 0.9

@@ -10,9 +10,9 @@ from clusterlib.core.table import Table
 from clusterlib.core.threads import thread_count
 from clusterlib.methods import seeding
 from clusterlib.methods.kmeans.pruning import Pruner
-from clusterlib.methods.kmeans.search import assign_step, descend, refilled, summary_step
+from clusterlib.methods.kmeans.search import assign_step, descend, summary_step
 from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
-from clusterlib.methods.partition import Partition
+from clusterlib.methods.partition import Partition, refilled
 
 
 class Problem(NamedTuple):

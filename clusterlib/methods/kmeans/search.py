@@ -5,7 +5,6 @@ import numpy as np
 from clusterlib.core.estimator import Run, Search
 from clusterlib.methods.kmeans.pruning import Pruner
 from clusterlib.methods.kmeans.steps import Assign, KMeansStep, Update
-from clusterlib.methods.nearest import squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition
 
 
@@ -55,21 +54,6 @@ def descend(
         partition.audit()
     yield summary_step(ending, partition, iteration)
     return Run(partition, partition.cost, iteration, converged=ending != "cut_off")
-
-
-def refilled(partition: Partition) -> np.ndarray:
-    """Return the centres, with each one that has no rows moved to the row served worst."""
-    points, centres = partition.points, partition.centres.copy()
-    squared = squared_to_own(points, centres, partition.labels, partition.n_threads)
-    for empty in np.flatnonzero(partition.sizes == 0):
-        if not squared.any():
-            raise ValueError(
-                f"The rows differ too little to form {len(centres)} clusters: their squared "
-                "distances round to zero. Scale the columns up, or ask for fewer clusters."
-            )
-        centres[empty] = points[squared.argmax()]
-        squared = np.minimum(squared, squared_distances(points, centres[[empty]])[:, 0])
-    return centres
 
 
 def summary_step(kind: str, partition: Partition, iteration: int) -> KMeansStep:
