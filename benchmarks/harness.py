@@ -39,17 +39,20 @@ class Row:
     met: bool | None = None
 
 
-def timed(call: Callable[[], Any], warm_up: Callable[[], Any] | None = None) -> Timed:
+def timed(
+    call: Callable[[], Any], warm_up: Callable[[], Any] | None = None, brief: bool = False
+) -> Timed:
     """Return the best of up to five calls, fewer if they are slow.
 
     The first call also warms up: it counts only if it takes seconds, so give a small `warm_up`
-    where compiling may take that long.
+    where compiling may take that long. A `brief` timing spends a tenth of the time.
     """
     if warm_up is not None:
         warm_up()
-    time.sleep(SETTLE_SECONDS)
+    time.sleep(0 if brief else SETTLE_SECONDS)
+    budget = 0.1 if brief else 1.0
     times: list[float] = []
-    while len(times) < 5 and (sum(times) < 1.0 or (len(times) < 2 and sum(times) < 4.0)):
+    while len(times) < 5 and (sum(times) < budget or (len(times) < 2 and sum(times) < 4 * budget)):
         started = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - started)

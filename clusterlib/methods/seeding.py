@@ -53,8 +53,8 @@ class GreedyStep(Step):
             )
         least, runner_up = np.sort(self.losses)[:2]
         return (
-            f"Centre {self.dropped} is needed least: its points lose {amount(least, 4)} by going to "
-            f"their second-nearest, and any other centre's {amount(runner_up, 4)} or more. "
+            f"Centre {self.dropped} is needed least: its points lose {amount(least, 4)} by going "
+            f"to their second-nearest, and any other centre's {amount(runner_up, 4)} or more. "
             f"Dissolving it leaves {len(self.centres) - 1}."
         )
 
