@@ -10,7 +10,7 @@ import numpy as np
 
 from clusterlib.core.estimator import Search
 from clusterlib.core.table import Table, draw_by_weight
-from clusterlib.methods.forel.kernels import farthest
+from clusterlib.methods.forel.kernels import enclosing_radius
 from clusterlib.methods.forel.spheres import FEW_SPHERES, Spheres
 from clusterlib.methods.forel.steps import SphereStep
 
@@ -30,9 +30,7 @@ class Ground:
     @classmethod
     def of(cls, table: Table) -> Ground:
         """Measure R0."""
-        # Not a matrix product, whose rounding would depend on the number of BLAS threads.
-        mean = np.einsum("i,ij->j", table.weights, table.values) / table.weights.sum()
-        return cls(table, farthest(table.values, mean))
+        return cls(table, enclosing_radius(table.values, table.weights))
 
 
 def cover(
@@ -69,17 +67,21 @@ def cover(
 def _starts(spheres: Spheres, given: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
     """Yield ever longer queues of starting rows. Rows that are taken by their turn are skipped."""
     while not spheres.is_done:
-        if spheres.count >= FEW_SPHERES:
-            spheres.build_tree()
-        length = 32 + spheres.count // 2
+        length = spheres.tidy()
         if len(given):
             queue, given = given[:length], given[length:]
         elif spheres.count == 0:
-            queue = draw_by_weight(spheres.weights, length, rng)
+            queue = _draw(spheres.weights, length, rng)
         else:
             free = spheres.free_rows()
-            queue = free[draw_by_weight(spheres.weights[free], length, rng)]
+            queue = free[_draw(spheres.weights[free], length, rng)]
         yield queue
+
+
+def _draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    if weights.min() == weights.max():  # much quicker
+        return rng.integers(len(weights), size=count)
+    return draw_by_weight(weights, count, rng)
 
 
 def _refuse_endless(spheres: Spheres, share: float) -> None:

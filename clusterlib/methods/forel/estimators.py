@@ -66,8 +66,8 @@ class Forel(_SphereClusterer):
     radius : float, default=0.5
         As a share of R0, the largest distance from a row to the mean of all rows.
     init : "random" or list of int, default="random"
-        The row numbers at which spheres start, in order. One that is already taken is skipped,
-        and when the list runs out the starts are random.
+        The row numbers at which spheres start, each at the first one that is still free. When
+        all of them are taken, the starts are random.
     n_init : "auto" or int, default="auto"
         The number of covers to try; the lowest F wins. ``"auto"`` is 1.
     random_state : int, generator or None
@@ -82,7 +82,7 @@ class Forel(_SphereClusterer):
     radius_ : float
         The radius in the data's units.
     start_rows_ : ndarray of shape (n_spheres,)
-        Where the spheres started. As `init`, it repeats the fit.
+        The row at which each sphere started.
     inertia_ : float
         F, the sum of the unsquared distances from the rows to their centres.
     n_iter_ : int

@@ -21,7 +21,7 @@ PASSES = 10  # of recentring, after the last dissolve
 
 # A trace shows the first cover sphere by sphere, and the last dissolves at each radius: at first
 # at every radius, later only at one that beats the best.
-SHOWN_STEPS, SHOWN_DISSOLVES, SHOWN_EARLY, SHOWN_IN_ALL = 20, 30, 50, 180
+SHOWN_STEPS, SHOWN_DISSOLVES, SHOWN_EARLY, SHOWN_IN_ALL = 20, 30, 60, 150
 
 
 def greedy_search(
@@ -41,7 +41,7 @@ def greedy_search(
 
         largest = np.sort(np.argsort(-tallies["weight"], kind="stable")[:n_kept])
         held = tallies["weight"][largest].sum() / weights.sum()
-        cost = np.inf
+        cost, to_beat = np.inf, best.cost * (1 - SAME_COST)
         if spheres.count >= k:
             centres = centres[largest]
             story: list[Any] = [KeepStep(**here, centres=centres, count=spheres.count, held=held)]
@@ -53,7 +53,7 @@ def greedy_search(
                 centres = drop.after
                 yield None
             centres, _, cost = yield from recentre(points, weights, centres, n_threads)
-            if n_shown < (SHOWN_IN_ALL if cost < best.cost else SHOWN_EARLY):
+            if n_shown < (SHOWN_IN_ALL if cost < to_beat else SHOWN_EARLY):
                 n_shown += len(story)
                 yield from story
 
@@ -76,7 +76,7 @@ def greedy_search(
             next_share=next_share,
             why_stop=why_stop,
         )
-        if cost < best.cost * (1 - SAME_COST):
+        if cost < to_beat:
             best = Choice(share, spheres.radius, centres, cost)
         if next_share is None:
             break

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterlib.core.estimator import Search
+from clusterlib.core.estimator import SAME_COST, Search
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, HalvingVerdict
 
@@ -45,7 +45,7 @@ def halving_search(
 
             cost = spheres.cost if spheres.count == k else np.inf
             best_before = np.inf if best is None else best.cost
-            if cost < best_before:
+            if cost < best_before * (1 - SAME_COST):
                 best = Choice(share, spheres.radius, spheres.centres, cost)
             step = 0.5**halvings
             # After exactly k it shrinks too, since tighter spheres may have a lower F.

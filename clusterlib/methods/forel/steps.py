@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterlib.core.estimator import SAME_COST
 from clusterlib.core.trace import Step
+from clusterlib.core.words import amount, counted
 from clusterlib.methods.dissolve import Drop
 
 
@@ -18,16 +20,6 @@ class Choice(NamedTuple):
     radius: float
     centres: np.ndarray
     cost: float
-
-
-def counted(number: int, noun: str) -> str:
-    """Return ``1 row`` or ``1,200 rows``."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def figure(value: float) -> str:
-    """Write a cost to five digits, without an exponent if it is of everyday size."""
-    return f"{value:,.0f}" if 1e4 <= value < 1e12 else f"{value:.5g}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,7 +48,7 @@ class SphereStep(RadiusStep):
         inside = counted(self.n_inside, "row")
         if self.kind == "place":
             return (
-                f"Sphere {self.sphere}, of radius {self.radius:.3g}, starts at row {self.start}. "
+                f"Sphere {self.sphere}, of radius {amount(self.radius, 3)}, starts at row {self.start}. "
                 f"It holds {self.n_inside:,} of the {counted(self.n_free, 'free row')}."
             )
         if self.kind == "take":
@@ -67,9 +59,9 @@ class SphereStep(RadiusStep):
             )
         length = np.linalg.norm(self.trail[-1] - self.trail[-2])
         if self.moves > 1:
-            return f"{self.moves} more moves carry the centre {length:.3g} on. It holds {inside}."
+            return f"{self.moves} more moves carry the centre {amount(length, 3)} on. It holds {inside}."
         return (
-            f"The centre moves {length:.3g}, to the mean of the {self.n_before:,} rows that the "
+            f"The centre moves {amount(length, 3)}, to the mean of the {self.n_before:,} rows that the "
             f"sphere held. From there it holds {inside}."
         )
 
@@ -94,12 +86,12 @@ class CoverStep(RadiusStep):
 
     @property
     def caption(self) -> str:
-        radius = f"At R = {self.share:.4g}, a radius of {self.radius:.3g},"
+        radius = f"At R = {self.share:.4g}, a radius of {amount(self.radius, 3)},"
         spheres = counted(self.count, "sphere")
         if self.k is None:
             return (
                 f"No row is free. {radius} FOREL needed {spheres}. The distances to their centres "
-                f"add up to F = {figure(self.cost)}."
+                f"add up to F = {amount(self.cost, 5)}."
             )
         more = "more than " * (self.n_free > 0)
         return f"{radius} FOREL needs {more}{spheres} to cover the rows. We want {self.k}."
@@ -124,14 +116,19 @@ class Verdict(RadiusStep):
         return True
 
     @property
+    def beats_best(self) -> bool:
+        """Whether F is the lowest so far, by more than rounding."""
+        return self.cost < self.best_before * (1 - SAME_COST)
+
+    @property
     def score(self) -> str:
         """F, beside the best one before it."""
-        cost = f"F = {figure(self.cost)}"
+        cost = f"F = {amount(self.cost, 5)}"
         if self.best_before == np.inf:
             return f"{cost}, the first that counts"
-        if self.cost < self.best_before:
-            return f"{cost}, which beats {figure(self.best_before)}"
-        return f"{cost}, which does not beat {figure(self.best_before)}"
+        if self.beats_best:
+            return f"{cost}, which beats {amount(self.best_before, 5)}"
+        return f"{cost}, which does not beat {amount(self.best_before, 5)}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -143,12 +140,12 @@ class HalvingVerdict(Verdict):
         if self.count == self.k:
             found = f"Exactly {counted(self.k, 'sphere')}, with {self.score}."
         else:
-            amount = "many" if self.count > self.k else "few"
-            found = f"{self.count} is too {amount} for k = {self.k}, so F counts as infinite."
+            too = "many" if self.count > self.k else "few"
+            found = f"{self.count} is too {too} for k = {self.k}, so F counts as infinite."
         if self.next_share is not None:
             change = abs(self.next_share - self.share)
             why = ", in search of a lower F" * (self.count == self.k)
-            return f"{found} R {self.kind}s by {change:.3g} to {self.next_share:.4g}{why}."
+            return f"{found} R {self.kind}s by {amount(change, 3)} to {self.next_share:.4g}{why}."
         if min(self.cost, self.best_before) < np.inf:
             return f"{found} Smaller steps would change little, so the search ends."
         return f"{found} This pass never met {self.k}: it begins again from other starting rows."
@@ -200,11 +197,15 @@ class DissolveStep(RadiusStep):
 
     @property
     def caption(self) -> str:
+        return self.caption_for("One centre")
+
+    def caption_for(self, name: str) -> str:
+        """The caption, with a name for the centre that goes."""
         least, runner_up = np.sort(np.maximum(self.drop.losses, 0))[:2]
         return (
-            f"Sending its {counted(self.drop.n_orphans, 'row')} to their second-nearest centres "
-            f"adds {least:.3g} to F; for any other centre it would add at least {runner_up:.3g}. "
-            f"So this one dissolves, which leaves {len(self.centres) - 1}."
+            f"{name} dissolves. Sending its {counted(self.drop.n_orphans, 'row')} to their "
+            f"second-nearest adds {amount(least, 3)} to F, and for any other centre it would add "
+            f"at least {amount(runner_up, 3)}. That leaves {len(self.centres) - 1}."
         )
 
 
@@ -220,7 +221,7 @@ class FinishStep(RadiusStep):
     def caption(self) -> str:
         return (
             f"Of the radii tried ({self.n_radii}), R = {self.share:.4g} gave the lowest F. "
-            f"The result is {counted(len(self.centres), 'cluster')}, with F = {figure(self.cost)}."
+            f"The result is {counted(len(self.centres), 'cluster')}, with F = {amount(self.cost, 5)}."
         )
 
     @property
