@@ -87,4 +87,4 @@ def test_a_mixed_table_with_gaps_has_a_place_for_every_row():
 
 def test_short_numbers():
     ticks = [0.25, 2500, 150_000, -2.5e6, 3e15]
-    assert list(map(short_number, ticks)) == ["0.25", "2500", "150k", "-2.5M", "3e+15"]
+    assert list(map(short_number, ticks)) == ["0.25", "2.5k", "150k", "-2.5M", "3e+15"]

@@ -100,6 +100,14 @@ def test_a_warning_appears_in_words():
     assert "max_iter" in page_text(stepper)
 
 
+def test_slow_work_shows_its_progress_and_then_nothing(stepper, monkeypatch):
+    monkeypatch.setattr("clusterlib.widgets.parts._PATIENCE_SECONDS", -1)
+    said = []
+    stepper._notice.observe(lambda change: said.append(change.new), "value")
+    control(stepper, "seed").value = 4
+    assert "Running KMeans" in said[0] and said[-1] == ""
+
+
 def test_a_click_selects_a_row_and_another_lets_it_go(stepper):
     before = stepper.png
     click_at(stepper, BLOBS[17])

@@ -15,9 +15,9 @@ from clusterlib.plot.style import BAD, INK
 def short_number(value: float, _position: int | None = None) -> str:
     """Write a tick so that it fits a panel's margin: 150k, 2.5M."""
     for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if 10 * size <= abs(value) < 1e12 or (size > 1e3 and size <= abs(value) < 1e12):
-            return f"{value / size:.4g}{letter}"
-    return f"{value:.4g}"
+        if size <= abs(value) < 1e12:
+            return f"{value / size:.5g}{letter}"
+    return f"{value:.5g}"
 
 
 def share_scales(figures: Sequence[Figure]) -> None:

@@ -11,6 +11,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.ticker import FuncFormatter
+from matplotlib.transforms import offset_copy
 from sklearn.utils.extmath import randomized_svd
 
 from clusterlib.plot.style import INK, colour, draw_points, marker, plain
@@ -53,13 +54,15 @@ class Projection:
         self._levels: dict[int, np.ndarray] = {}
         self._scale: Any = 1.0
         self._to_scale = True
+        self._is_map = metric == "haversine" and columns is None and coordinates is None
         self.names, self.note = ["x", "y"], ""
         if coordinates is not None:
             self._place(coordinates)
         elif metric == "precomputed":
             self._unfold_distances()
         elif columns is not None or (width <= 2 and table.schema.kind == "numeric"):
-            self._choose(columns or ([1, 0] if metric == "haversine" else range(width)))
+            usual = [1, 0] if self._is_map else range(width)
+            self._choose(usual if columns is None else columns)
         else:
             self._find_components()
         self.exact = width == 2 and self._places is None and self._basis is None
@@ -155,7 +158,10 @@ class Projection:
         low, high = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0)
         span = np.where(high > low, high - low, (high - low).max() or 1) * (1 + 2 * pad)
         if self._to_scale:  # so that circles are round and the nearest centre looks nearest
-            span = ax.bbox.size * (span / ax.bbox.size).max()
+            size = np.array(ax.bbox.size)
+            if self._is_map:  # away from the equator, a degree of longitude is shorter
+                size[0] /= max(np.cos(np.radians((low[1] + high[1]) / 2)), 0.2)
+            span = size * (span / size).max()
         xlim, ylim = (low + high)[:, None] / 2 + np.outer(span, [-0.5, 0.5])
         across, up = (plain(name, 36) for name in self.names)
         ax.set(xlim=xlim, ylim=ylim, ylabel=up)
@@ -196,9 +202,13 @@ class Projection:
         return int(self.rows[np.nanargmin((gaps**2).sum(axis=1))])
 
     def mark(self, row: int | None, placed: Sequence[tuple[float, float]]) -> None:
-        """Ring the selected row, and cross the starts that have been placed so far."""
+        """Ring and name the selected row, and cross the starts that have been placed so far."""
         if row is not None:
-            self.ax.plot(*self.of_rows(row)[0], "o", ms=15, mfc="none", mec=INK, mew=1.6, zorder=9)
+            (x, y), name = self.of_rows(row)[0], f"row {self._table.rows[row]}"
+            self.ax.plot(x, y, "o", ms=15, mfc="none", mec=INK, mew=1.6, zorder=9)
+            below = offset_copy(self.ax.transData, y=-24, units="dots")
+            card = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
+            self.ax.text(x, y, name, transform=below, ha="center", size=8, bbox=card, zorder=9)
         for cluster, place in enumerate(placed):
             self.ax.plot(*place, "X", ms=14, color=colour(cluster), mec=INK, zorder=9)
 

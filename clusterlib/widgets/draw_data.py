@@ -132,7 +132,7 @@ class DrawingPad:
         labels = np.full(len(data), -1)
         with self._notice.reporting():
             if len(data) >= getattr(self._model, "n_clusters", 1):
-                with announce_compiling(self._notice.say):
+                with self._notice.working():
                     labels = clone(self._model).fit(data).labels_
 
         def draw() -> None:
@@ -143,7 +143,7 @@ class DrawingPad:
         self._picture.value = quick_png(self._canvas.paint(draw))
 
     def _watch(self) -> None:
-        with self._notice.reporting(), announce_compiling(self._notice.say):
+        with self._notice.reporting(), self._notice.working():
             if self.data.empty:
                 raise ValueError("There are no points yet. Click in the picture to add some.")
             self.stepper = Stepper([Lane(self._model, self.data, {})])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -12,8 +13,11 @@ import ipywidgets as widgets
 from ipyevents import Event
 
 from clusterlib.core.checks import ClusteringWarning
+from clusterlib.core.progress import Progress, watch
+from clusterlib.widgets.compiling import announce_compiling
 from clusterlib.widgets.markup import asset, paragraph
 
+_PATIENCE_SECONDS = 0.5
 _ONE_PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=="
 
 
@@ -73,6 +77,21 @@ class Notice(widgets.HTML):
     def say(self, text: str = "", *, wrong: bool = False) -> None:
         """Show a message, or none."""
         self.value = paragraph(text, "cl-note cl-notice" + " cl-wrong" * wrong)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Say what is going on while this block compiles, or if it fits for long."""
+        started = time.monotonic()
+
+        def tell(progress: Progress) -> None:
+            if time.monotonic() - started > _PATIENCE_SECONDS:
+                self.say(
+                    f"Running {progress.description}: {progress.done} of {progress.total} done."
+                )
+
+        with watch(tell), announce_compiling(self.say):
+            yield
+        self.say()
 
     @contextmanager
     def reporting(self, consequence: str = "") -> Iterator[None]:

@@ -207,7 +207,7 @@ class Stepper:
         self._transport.pause()
         at_end = 0 < self.index == len(self) - 1
         with self._notice.reporting("The picture still shows the last run that worked."):
-            with announce_compiling(self._notice.say):
+            with self._notice.working():
                 scenes = list(map(Lane.traced, self._lanes, changes))
             for lane, scene in zip(self._lanes, scenes, strict=True):
                 scene.selected, lane.scene = lane.scene.selected, scene
@@ -221,8 +221,9 @@ class Stepper:
             if hit and hit[0] is scene.projection.ax:
                 self._tuning.place(*hit[1:])
             return
-        picked = hit and scene.pick(lane.step(self.index), *hit)
-        selected = None if picked == scene.selected else picked
-        for each in self._lanes:
-            each.scene.selected = selected
-            each.show_picture(self.index, [], "")
+        with self._notice.reporting():
+            picked = hit and scene.pick(lane.step(self.index), *hit)
+            selected = None if picked == scene.selected else picked
+            for each in self._lanes:
+                each.scene.selected = selected
+                each.show_picture(self.index, [], "")

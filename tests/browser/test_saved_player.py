@@ -28,18 +28,19 @@ def test_it_steps_rewinds_plays_and_asks(page, tmp_path):
     page.clock.install()
     page.goto(stepper.save(tmp_path / "player.html").as_uri())
     picture = page.locator(".cl-picture")
-    first = picture.screenshot()
+    expect(picture).to_have_js_property("naturalWidth", 880)
+    first = picture.get_attribute("src")
 
     page.keyboard.press("ArrowRight")
     expect(page.locator(".cl-caption")).to_contain_text(stepper.trace[1].caption)
-    assert picture.screenshot() != first
+    assert picture.get_attribute("src") != first
     key = next(i for i, step in enumerate(stepper.trace) if i > 0 and step.is_key)
     moves = [("Next", 2), ("Last", last), ("Back", last - 1), ("First", 0), ("Key event", key)]
     for label, index in moves:
         page.get_by_role("button", name=label).click()
         expect_step(page, index)
     page.get_by_role("slider", name="step").fill("0")
-    assert picture.screenshot() == first
+    assert picture.get_attribute("src") == first
 
     page.get_by_role("button", name="Play").click()
     page.clock.run_for(1000 * len(stepper))

@@ -98,8 +98,8 @@ def test_buttons_keys_click_and_quiz(page, name):
     press(stepper, "Key event")
     expect(stepper.locator(".cl-caption")).not_to_contain_text("Step 0 of")
     unmarked = pixels(stepper)
-    across = 700 if name == "solution space" else 200  # its points are on the right
-    stepper.locator(".cl-picture").click(position={"x": across, "y": 110})
+    place = {"x": 700, "y": 60} if "k-modes" in name else {"x": 200, "y": 140}
+    stepper.locator(".cl-picture").click(position=place)
     expect(stepper.locator(".cl-details")).to_contain_text(re.compile(r"\d"))
     assert pixels(stepper) != unmarked
 
