@@ -15,13 +15,13 @@ dependencies:
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
   - nbclient>=0.10
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.6
   - nbformat>=5.10.4
   - numba>=0.60
   - numpy>=2.0
   - pandas>=2.2.2
   - pillow>=10.3
-  - python-calamine>=0.2.3
+  - python-calamine>=0.5.4
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.5

@@ -27,9 +27,9 @@ def same_value(got: Any, wanted: Any) -> bool:
     if isinstance(wanted, tuple | list):
         return len(got) == len(wanted) and all(map(same_value, got, wanted))
     got, wanted = np.asarray(got), np.asarray(wanted)
-    if got.shape != wanted.shape:
+    if got.shape != wanted.shape or (got.dtype.kind == "U" and wanted.dtype.kind in "bfiu"):
         return False
-    if wanted.dtype.kind in "fiu" and got.dtype.kind != "U":
+    if wanted.dtype.kind in "fiu":
         return np.allclose(got.astype(float), wanted, rtol=1e-6, atol=1e-9, equal_nan=True)
     return np.array_equal(got, wanted)
 
