@@ -52,4 +52,4 @@ def test_clicks_start_from_the_records_under_them_and_inspect_them():
     rows = scene.projection.rows[[3, 70]]
     assert np.array_equal(start["init"], PLANTS.to_numpy()[rows])
     placed = scene_for(cl.FuzzyKModes(2, **start).trace(PLANTS))
-    assert f"Record {rows[1]} differs from mode 1 in 0 (w = 1.00)" in placed.inspect(1, rows[1])
+    assert f"Record {rows[1]}'s mismatches: 0 with mode 1 (w = 1.00)" in placed.inspect(1, rows[1])

@@ -9,7 +9,6 @@ from clusterlib.core.checks import warn
 from clusterlib.core.jit import kernel
 
 BLOCK_CELLS = 2**15  # a block's distances and memberships stay in the processor's cache
-NEAR_UNIFORM = 1.2  # a largest membership under this many times 1/k says next to nothing
 
 
 def memberships(distances: np.ndarray, alpha: float) -> np.ndarray:
@@ -61,11 +60,12 @@ def warn_if_blurred(
     if n_clusters == 1:
         return
     shared = largest[largest < 1]  # a row on a centre belongs to it alone, whatever alpha is
+    near_uniform = min(1.5 / n_clusters, 1 / n_clusters + 0.1)
     unchosen = np.flatnonzero(np.bincount(labels, minlength=n_clusters) == 0)
     twins = np.argwhere(np.triu(coincide, 1))
     if twins.size:
         fault = f"The centres of clusters {twins[0, 0]} and {twins[0, 1]} coincide"
-    elif len(shared) >= len(largest) / 2 and np.median(shared) < NEAR_UNIFORM / n_clusters:
+    elif len(shared) >= len(largest) / 2 and np.median(shared) < near_uniform:
         fault = (
             f"The memberships are near uniform: a typical row's largest is "
             f"{np.median(shared):.3g}, against 1/k = {1 / n_clusters:.3g}"

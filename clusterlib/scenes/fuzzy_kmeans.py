@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import IdentityTransform
 
 from clusterlib.methods.fuzzy import memberships
 from clusterlib.methods.nearest import squared_distances
 from clusterlib.plot.style import INK, MUTED, colour, marker, symbol
 from clusterlib.scenes.base import Question, Scene, Slider
+from clusterlib.scenes.centres import draw_numbers, joined
 from clusterlib.scenes.curve import CostCurve
 
 ALPHAS = (1.05, 1.2, 1.5, 2.0, 2.5, 3.0, 5.0)
@@ -41,7 +47,7 @@ class FuzzyKMeansScene(Scene):
         ax = self.panel(0.64, 0, 0.36, 1, margins=(58, 12, 24, 112))
         costs, runs = zip(*((step.cost, step.run) for step in self.trace), strict=True)
         self.curve = CostCurve(ax, costs, runs, label="cost F")
-        dot = {"marker": "o", "linestyle": "", "color": colour(0)}
+        dot: dict[str, Any] = {"marker": "o", "linestyle": "", "color": colour(0)}
         legend = {
             "a point, in its memberships' colours": Line2D([], [], ms=5, **dot),
             f"no membership is over {UNSURE}": Line2D([], [], ms=6, mec=INK, **dot),
@@ -56,13 +62,11 @@ class FuzzyKMeansScene(Scene):
             plane.points()
         else:
             self._draw_blend(self._shares(index, plane.values))
-        so_far = [s.centres for s in self.trace[: index + 1] if s.run == step.run]
         if step.kind != "best":
-            stops = [plane(centres) for centres in so_far] + [
-                np.full((len(step.centres), 2), np.nan)
-            ]
-            plane.ax.plot(*np.stack(stops, axis=1).reshape(-1, 2).T, color=MUTED, lw=1.4, zorder=4)
+            so_far = [plane(s.centres) for s in self.trace[: index + 1] if s.run == step.run]
+            plane.ax.plot(*joined(*so_far), color=MUTED, linewidth=1.4, zorder=4)
         plane.centres(plane(step.centres))
+        draw_numbers(plane.ax, plane(step.centres), range(len(step.centres)))
         titles = {"start": "Start", "share": "Share the points", "update": "Move the centres"}
         self.title(plane.ax, titles.get(step.kind, "The result"))
         self.curve.draw(index)
@@ -71,13 +75,19 @@ class FuzzyKMeansScene(Scene):
         """Shapes tell the first choice apart, for readers who cannot rely on the colours."""
         plane, colours = self.projection, blend(shares)
         size = float(np.clip(26 / len(shares) ** 0.3, 2.6, 7.0))
-        shapes = np.array([marker(c) for c in range(shares.shape[1])])[shares.argmax(axis=1)]
-        unsure = shares.max(axis=1) <= UNSURE
-        for shape in np.unique(shapes):
-            chosen = shapes == shape
-            plane.ax.scatter(*plane.xy[chosen].T, size**2, colours[chosen], marker=shape, lw=0)
-            ring = {"marker": shape, "ms": size, "mfc": "none", "mew": size / 9, "linestyle": ""}
-            plane.ax.plot(*plane.xy[chosen & unsure].T, color=INK, **ring)
+        styles = [MarkerStyle(marker(cluster)) for cluster in range(shares.shape[1])]
+        shapes = [style.get_path().transformed(style.get_transform()) for style in styles]
+        dots = PathCollection(
+            [shapes[cluster] for cluster in shares.argmax(axis=1)],
+            sizes=[size**2],
+            offsets=plane.xy,
+            offset_transform=plane.ax.transData,
+            transform=IdentityTransform(),
+            facecolors=colours,
+            edgecolors=INK,
+            linewidths=np.where(shares.max(axis=1) <= UNSURE, size / 8, 0),
+        )
+        plane.ax.add_collection(dots, autolim=False)
 
     def sliders(self) -> list[Slider]:
         return [*super().sliders(), Slider("alpha", "fuzziness α", ALPHAS)]

@@ -16,12 +16,13 @@ from clusterlib.methods.kmodes.steps import Ballot
 from clusterlib.plot.style import INK, plain
 from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.curve import CostCurve, short_number
-from clusterlib.scenes.kmodes.strip import Strip, paint, shade
+from clusterlib.scenes.kmodes.strip import Cells, Strip, shade
 from clusterlib.scenes.kmodes.table import CHANGED, ModeTable
 from clusterlib.scenes.kmodes.words import write
 
 MOST_RECORDS = 300  # a pixel each
 ALPHAS = (1.01, 1.05, 1.1, 1.2, 1.3, 1.5, 2.0, 3.0)
+_NO_VOTE = 0.86  # the grey of a record that holds a category, but has no say in the cluster
 _LEFT, _RIGHT = 92, 52  # pixels beside the records, for categories and their votes
 
 
@@ -65,12 +66,13 @@ class ModesScene(Scene):
         self._records = self._records_of(self.projection.rows)
         self.modes = ModeTable(self.panel(0, 0, 0.49, 1, margins=(6, 6, 22, 24)), self.trace)
         legend = {
-            "changed by this step": Patch(facecolor=CHANGED),
-            "the vote shown": Patch(fill=False, edgecolor=INK),
+            "changed": Patch(facecolor=CHANGED),
+            "vote shown": Patch(fill=False, edgecolor=INK),
+            "holder with no say": Patch(facecolor=str(_NO_VOTE)),
             "boundary record": Line2D([], [], color=INK, marker="v", markersize=4, linestyle=""),
         }
         self.canvas.figure.legend(
-            legend.values(), legend, ncols=3, loc="lower left", handlelength=1.2
+            legend.values(), legend, ncols=4, loc="lower left", handlelength=1.2
         )
 
         heat = self.panel(0.49, 0, 0.51, 0.42, margins=(_LEFT, _RIGHT, 32, 22))
@@ -102,7 +104,7 @@ class ModesScene(Scene):
             return
         modes = self._modes_before(index)
         shares = self._records.memberships(modes, self._alpha)
-        paint(heat, np.array([shade(cluster, w) for cluster, w in enumerate(shares.T)]))
+        heat.add_artist(Cells(np.array([shade(c, w) for c, w in enumerate(shares.T)])))
         boundary = np.flatnonzero(self._on_boundary(self._records, modes))
         above = np.full(len(boundary), 1 + 5 / heat.bbox.height)
         heat.plot(boundary, above, "v", ms=4, transform=heat.get_xaxis_transform(), clip_on=False)
@@ -116,16 +118,17 @@ class ModesScene(Scene):
             np.argsort(ballot.names),
         )  # the winner's place must not give it away
         holds = self._records.codes[:, ballot.attribute] == np.array(ballot.codes)[order, None]
-        ground = np.where(holds, 0.86, 1.0)[..., None]
-        paint(ax, shade(ballot.cluster, holds * shares ** (self._alpha or 1), ground))
-        ax.hlines(np.arange(len(order)) + 0.5, *ax.get_xlim(), color="white", linewidth=2)
+        ground = np.where(holds, _NO_VOTE, 1.0)[..., None]
+        ax.add_artist(Cells(shade(ballot.cluster, holds * shares ** (self._alpha or 1), ground)))
+        gaps = [(x, line + 0.5) for line in range(len(order)) for x in (*ax.get_xlim(), np.nan)]
+        ax.plot(*np.transpose(gaps), color="white", linewidth=2)
 
         pixel, lines = len(shares) / ax.bbox.width, range(len(order))
         names = [ballot.names[place] for place in order]
         write(ax, names, [(-0.5 - 5 * pixel, line) for line in lines], _LEFT - 8, align=1)
         votes = [_tally(ballot.votes[n], won=n == 0) if counted else "?" for n in order]
         write(ax, votes, [(len(shares) - 0.5 + 4 * pixel, line) for line in lines], _RIGHT - 4)
-        strength = "grey: no vote" if self._alpha is None else "colour: w^α"
+        strength = "1 each" if self._alpha is None else "w^α each"
         title = (
             f"Who votes for which {plain(ballot.title, 16)} in mode {ballot.cluster} ({strength})"
         )
@@ -148,13 +151,13 @@ class ModesScene(Scene):
         record, modes = self._records_of([row]), self._modes_before(index)
         distances, shares = record.distances(modes)[0], record.memberships(modes, self._alpha)[0]
         parts = [
-            f"from mode {c} in {distances[c]:.0f}" + f" (w = {shares[c]:.2f})" * bool(self._alpha)
+            f"{distances[c]:.0f} with mode {c}" + f" (w = {shares[c]:.2f})" * bool(self._alpha)
             for c in np.argsort(distances, kind="stable")[:4]
         ]
         is_past = modes is not self.trace[index].modes
-        who = "Before this step, record {} differed" if is_past else "Record {} differs"
+        who = "Record {}'s mismatches before this step:" if is_past else "Record {}'s mismatches:"
         boundary = " A boundary record." * bool(self._on_boundary(record, modes)[0])
-        return f"{who.format(self.table.rows[row])} {', '.join(parts)} attributes.{boundary}"
+        return f"{who.format(self.table.rows[row])} {', '.join(parts)}.{boundary}"
 
     def start_from(self, places: np.ndarray) -> dict[str, Any] | None:
         if len(places) < self.model.n_clusters:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.artist import Artist
 from matplotlib.colors import to_rgb
+from PIL import Image
 
 from clusterlib.plot.style import INK, colour
 from clusterlib.scenes.projection import Projection
@@ -38,9 +39,18 @@ def shade(cluster: int, strength: np.ndarray, ground: Any = 1.0) -> np.ndarray:
     return ground + strength[..., None] * (np.array(to_rgb(colour(cluster))) - ground)
 
 
-def paint(ax: Axes, colours: np.ndarray) -> None:
-    """Fill a cell per line and record with its colour."""
-    n_lines, n_records, _ = colours.shape
-    extent = (-0.5, n_records - 0.5, n_lines - 0.5, -0.5)
-    pixels = np.round(255 * colours).astype(np.uint8)
-    ax.imshow(pixels, extent=extent, aspect="auto", interpolation="nearest")
+class Cells(Artist):
+    """Fills a panel with a colour per line and record. ``imshow`` takes five times as long."""
+
+    def __init__(self, colours: np.ndarray) -> None:
+        super().__init__()
+        self._colours = np.round(255 * colours).astype(np.uint8)
+
+    def draw(self, renderer: Any) -> None:
+        ax: Any = self.axes
+        n_lines, n_records, _ = self._colours.shape
+        corners = ax.transData.transform([(-0.5, n_lines - 0.5), (n_records - 0.5, -0.5)]).round()
+        width, height = (corners[1] - corners[0]).astype(int)
+        picture = Image.fromarray(self._colours[::-1]).convert("RGBA")
+        pixels = np.array(picture.resize((width, height), Image.Resampling.NEAREST))
+        renderer.draw_image(renderer.new_gc(), *corners[0], pixels)

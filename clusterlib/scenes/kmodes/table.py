@@ -42,17 +42,23 @@ class ModeTable:
         headings = [f"mode {c}" if self._width > 62 else str(c) for c in clusters]
         write(ax, headings, [(self._left(cluster) + 15, -1.1) for cluster in clusters], self._width)
 
+        self._all = [(c, line, j) for c in clusters for line, j in enumerate(self.attributes)]
+        ever_changes = np.ptp([step.modes for step in trace], axis=0) > 0
+        self._changing = [cell for cell in self._all if ever_changes[cell[0], cell[2]]]
+        self._write(trace[0].modes, [cell for cell in self._all if cell not in self._changing])
+
     def draw(self, modes: np.ndarray, before: np.ndarray, ballot: Ballot | None) -> None:
         """Write the modes, shade what differs from `before`, and frame the cell of the `ballot`."""
-        cells = [
-            (c, line, j) for c in range(self._n_modes) for line, j in enumerate(self.attributes)
-        ]
-        words = [category_name(self._schema, j, modes[c, j]) for c, _, j in cells]
-        write(self.ax, words, [(self._left(c) + 3, line) for c, line, _ in cells], self._width - 5)
+        cells = self._all
+        self._write(modes, self._changing)
         changed = [(self._left(c), line) for c, line, j in cells if modes[c, j] != before[c, j]]
         self._cells(changed, self._width - 1, facecolor=CHANGED)
         voted = [(self._left(c), line) for c, line, j in cells if ballot and (c, j) == ballot[:2]]
         self._cells(voted, self._width - 1, facecolor="none", edgecolor=INK, linewidth=1.2)
+
+    def _write(self, modes: np.ndarray, cells: list[tuple[int, int, int]]) -> None:
+        words = [category_name(self._schema, j, modes[c, j]) for c, _, j in cells]
+        write(self.ax, words, [(self._left(c) + 3, line) for c, line, _ in cells], self._width - 5)
 
     def _left(self, cluster: int) -> float:
         return NAME_PIXELS + cluster * self._width
