@@ -189,6 +189,12 @@ def test_a_file_without_names_loses_no_row(read):
     assert list(read(content, header=1)) == ["5.1", "3.5", "a"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_first_accent_may_be_far_down(read, encoding):
+    content = "town,x\n" + "Bonn,1\n" * 50_000 + "Köln,2"
+    assert read(content.encode(encoding))["town"].iloc[-1] == "Köln"
+
+
 def test_another_code_page(read):
     assert read("a,b\nŁódź,1\n".encode("cp1250"), encoding="cp1250")["a"][0] == "Łódź"
 
@@ -222,6 +228,10 @@ def test_limits(read, tmp_path, monkeypatch):
         read("a," * 20_000 + "\n" + "1," * 20_000)
     with pytest.raises(ValueError, match="rows, and the limit is 5,000,000.*read_csv"):
         read("a\n" + "1\n" * (layout.MOST_ROWS + 1))
+    monkeypatch.setattr(delimited, "MOST_TEXTS", 100)
+    assert len(read("a,b\n" + "x,y\n" * 200)) == 200
+    with pytest.raises(ValueError, match="text that seldom repeats"):
+        read("a,b\n" + "".join(f"x{n},y\n" for n in range(200)))
     monkeypatch.setattr(delimited, "MOST_MEGABYTES", 1)
     with pytest.raises(ValueError, match="2 MB, and the limit is 1"):
         read("a\n" * 1_000_000)

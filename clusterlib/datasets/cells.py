@@ -51,6 +51,8 @@ def number(cell: Any, decimal: str) -> float | None:
 
 def is_number(cell: Any) -> bool:
     """Say whether a cell is a number under either decimal mark."""
+    if isinstance(cell, str) and cell.replace(".", "", 1).isdecimal():
+        return True
     return number(cell, ".") is not None or number(cell, ",") is not None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from clusterlib.datasets.cells import filled, is_number, mostly_numbers, number
@@ -52,7 +52,7 @@ def find_header(rows: Rows, header: int | str | None) -> tuple[Sequence[Any], in
     lower_half = written[len(written) // 2 :]
     live = set().union(*(used[index] for index in lower_half))
     body = [rows[index] for index in lower_half]
-    numeric = [at for at in live if mostly_numbers(column(body, at)[:9])]
+    numeric = [at for at in live if mostly_numbers(column(body[-9:], at) or column(body, at))]
 
     def numbers_in(index: int) -> list[Any]:
         return [cell for at in numeric for cell in column([rows[index]], at) if is_number(cell)]
@@ -69,7 +69,7 @@ def find_header(rows: Rows, header: int | str | None) -> tuple[Sequence[Any], in
         first = following
 
     names = numbers_in(first)
-    below = [cell for index in lower_half if index > first for cell in numbers_in(index)]
+    below = (cell for index in lower_half if index > first for cell in numbers_in(index))
     if names and len(names) == len(numeric) and not (_years(names) and not _years(below)):
         raise ValueError(
             f"Row {first + 1} holds numbers, such as {names[0]!r}, where the column names should "
@@ -79,7 +79,7 @@ def find_header(rows: Rows, header: int | str | None) -> tuple[Sequence[Any], in
     return rows[first], first + 1
 
 
-def _years(cells: list[Any]) -> bool:
+def _years(cells: Iterable[Any]) -> bool:
     return all(number(cell, ".") in range(1900, 2101) for cell in cells)
 
 

@@ -68,24 +68,25 @@ def read_table(
         raise ValueError(f"separator must be one character, not {separator!r}.")
     gaps = cells.MISSING | _as_set(missing)
     text = _as_set(text)
-    is_workbook = path.suffix.lower() in workbook.SUFFIXES
     try:
-        if is_workbook:
-            (table, given), usual = workbook.read_sheet(path, sheet, header), None
+        if path.suffix.lower() in workbook.SUFFIXES:
+            (table, given), usual = workbook.read_sheet(path, sheet, header, gaps, text), None
         else:
             table, given, decimal, usual = read_delimited(
                 path, encoding, separator, decimal, header, gaps, text
             )
+    except UnicodeError:
+        raise ValueError(
+            f"The file is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. Save it as "
+            'CSV or Excel, or name its code page, such as encoding="cp1250".'
+        ) from None
     except csv.Error as error:
         raise ValueError(f"The file is not a table, or leaves a quotation open: {error}.") from None
     if unknown := text - set(table.columns):
         raise ValueError(f"text names {min(unknown)!r}, which is not one of the file's columns.")
 
     columns = dict(table.items())
-    typed = [name for name, column in columns.items() if column.dtype.kind not in "if"]
-    for name in typed:
-        columns[name] = cells.trim(columns[name], {""} if name in text else gaps, not is_workbook)
-    loose = [name for name in typed if name not in text]
+    loose = [name for name, c in columns.items() if c.dtype.kind not in "if" and name not in text]
     decimal = decimal or cells.settle_decimal({name: columns[name] for name in loose}, usual)
     columns = _without_total(_without_empty(columns, given), decimal)
     for name in loose:

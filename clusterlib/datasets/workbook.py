@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook
 
-from clusterlib.datasets import layout
+from clusterlib.datasets import cells, layout
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_UNPACKED_MEGABYTES = 250
@@ -26,7 +26,11 @@ def sheet_names(path: Path) -> list[str]:
 
 
 def read_sheet(
-    path: Path, sheet: str | int | None, header: int | str | None
+    path: Path,
+    sheet: str | int | None,
+    header: int | str | None,
+    missing: Collection[str],
+    text: Collection[str],
 ) -> tuple[pd.DataFrame, list[str]]:
     """Return the table, with each cell as Excel typed it, and the header's cells."""
     with _opening():
@@ -37,6 +41,8 @@ def read_sheet(
     given, start = layout.find_header(grid.head(layout.FIRST_ROWS).to_numpy().tolist(), header)
     layout.check_size(*grid.shape)
     table = grid.iloc[start:].set_axis(layout.name_columns(given, grid.shape[1]), axis=1)
+    for name, column in table.items():
+        table[name] = cells.trim(column, {""} if name in text else missing, unescape=False)
     return table.reset_index(drop=True), [str(cell).strip() for cell in given]
 
 
