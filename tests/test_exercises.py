@@ -1,5 +1,9 @@
 """Every exercise of every lesson: the solution passes, and the stub and the usual mistakes fail."""
 
+import ast
+import inspect
+import re
+
 import pytest
 
 from clusterlib.course import notebooks
@@ -54,6 +58,18 @@ def test_the_stub_in_the_lesson_is_not_attempted(exercise):
     ]
     verdicts = [text.splitlines()[0] for text in shown if text.startswith(f"{exercise.name}: ")]
     assert verdicts == [f"{exercise.name}: not attempted."]
+
+
+@each_exercise
+def test_the_solution_uses_only_names_that_its_lesson_has(exercise):
+    """Else a learner could not follow it, or paste it in."""
+    (lesson,) = [each for each in LESSONS.values() if exercise.name in notebooks.exercises_in(each)]
+    code = "\n".join(cell.source for cell in notebooks.code_cells(lesson))
+    names = [n for n in ast.walk(ast.parse(inspect.getsource(exercise.worked))) if hasattr(n, "id")]
+    local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    local |= set(inspect.signature(exercise.worked).parameters)
+    borrowed = ({name.id for name in names} - local) & set(exercise.worked.__globals__)
+    assert borrowed <= set(re.findall(r"\w+", code))
 
 
 @pytest.mark.parametrize("number", ["01", "02", "03", "04", "05", "06"])

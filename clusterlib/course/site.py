@@ -29,11 +29,10 @@ _TEMPLATE = (
 """
 )
 _LESSON_LINK = re.compile(r"\[([^\]]*)\]\((?:\./)?([\w.-]+)\.ipynb(#[^)]*)?\)")
-_WELCOME = """# How clustering algorithms work
-
-Each lesson has players that step a method forwards and backwards. To do the exercises, move the
-methods' sliders or cluster your own table, run the notebooks with `clusterlib lab`.
-"""
+_NOTICE = (
+    "*In this static copy, the steppers play, rewind and quiz you. To run code, do the exercises, "
+    "click on a picture or change a parameter, open the notebooks with `clusterlib lab`.*"
+)
 
 
 def build_site(lessons: Sequence[Path], folder: Path) -> Iterator[str]:
@@ -51,10 +50,10 @@ def build_site(lessons: Sequence[Path], folder: Path) -> Iterator[str]:
         _make_static(page, list(pages))
         before, after = links[:position][-1:], links[position + 1 :][:1]
         menu = [*(f"← {a}" for a in before), "[Contents](index.html)", *(f"{a} →" for a in after)]
-        page.cells.insert(0, new_markdown_cell(" · ".join(menu)))
+        page.cells.insert(0, new_markdown_cell(" · ".join(menu) + f"\n\n{_NOTICE}"))
         page.cells.append(new_markdown_cell("---\n" + " · ".join(menu)))
         yield _write(page, folder / f"{name}.html")
-    contents = _WELCOME + "".join(f"\n- {link}" for link in links)
+    contents = "\n\n".join(["# How clustering algorithms work", _NOTICE, *links])
     yield _write(new_notebook(cells=[new_markdown_cell(contents)]), folder / "index.html")
 
 
