@@ -11,16 +11,7 @@ import numpy as np
 
 from clusterlib.core.estimator import SAME_COST
 from clusterlib.core.trace import Step
-
-
-def amount(value: float) -> str:
-    """Write a cost or a distance with about four figures."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
-def counted(count: int, noun: str) -> str:
-    """Write "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+from clusterlib.core.words import amount, counted
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -52,7 +43,7 @@ class MedoidStep(Step):
 
     @property
     def caption(self) -> str:
-        cost, k = amount(self.cost), len(self.medoids)
+        cost, k = amount(self.cost, 5), len(self.medoids)
         if self.kind == "start":
             again = f"Search {self.run + 1} starts afresh" if self.run else "Start"
             return f"{again} from {self._named()}. The cost, the sum of distances, is {cost}."
@@ -79,7 +70,7 @@ class MedoidStep(Step):
         if self.to_beat == np.inf:
             return ""
         verdict = "beats" if self.is_new_best else "does not beat"
-        return f" That {verdict} the best so far, {amount(self.to_beat)}."
+        return f" That {verdict} the best so far, {amount(self.to_beat, 5)}."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -114,8 +105,8 @@ class SwapStep(MedoidStep):
     def balance(self) -> str:
         """Who gains and who loses, in words."""
         return (
-            f"a gain of {amount(self.gain)} for {counted(self.n_gainers, 'row')}, "
-            f"a loss of {amount(self.loss)} for {self.n_losers:,}"
+            f"a gain of {amount(self.gain, 4)} for {counted(self.n_gainers, 'row')}, "
+            f"a loss of {amount(self.loss, 4)} for {self.n_losers:,}"
         )
 
     @property
@@ -131,13 +122,13 @@ class SwapStep(MedoidStep):
         if self.kind == "accept":
             reset = " The failure count goes back to 0." if self.limit else ""
             return (
-                f"Swapping {swap} lowers the cost by {amount(-self.change)}, to "
-                f"{amount(self.cost)} ({self.balance}): accepted.{reset}"
+                f"Swapping {swap} lowers the cost by {amount(-self.change, 4)}, to "
+                f"{amount(self.cost, 5)} ({self.balance}): accepted.{reset}"
             )
         if self.change == np.inf:
             effect = "would put two medoids at distance zero"
         elif self.change > SAME_COST * self.cost:
-            effect = f"raises the cost by {amount(self.change)} ({self.balance})"
+            effect = f"raises the cost by {amount(self.change, 4)} ({self.balance})"
         else:
             effect = f"leaves the cost as it is ({self.balance})"
         return f"Swapping {swap} {effect}: rejected. Failure {self.failures:,} of {self.limit:,}."
@@ -154,8 +145,8 @@ class RejectionsStep(MedoidStep):
     def caption(self) -> str:
         tries = "try fails" if self.count == 1 else "tries fail"
         return (
-            f"{self.count:,} more {tries} to get below {amount(self.cost)}. That makes "
-            f"{self.failures:,} in a row; the search stops at {self.limit:,}."
+            f"{self.count:,} more {tries} to get below {amount(self.cost, 5)}. That makes "
+            f"{self.failures:,} in a row, of the {self.limit:,} allowed."
         )
 
 
@@ -167,10 +158,10 @@ class BuildStep(MedoidStep):
 
     @property
     def caption(self) -> str:
-        row, cost = self.numbers[self.medoids[-1]], amount(self.cost)
+        row, cost = self.numbers[self.medoids[-1]], amount(self.cost, 5)
         if len(self.medoids) == 1:
             return f"Row {row} has the smallest sum of distances, {cost}: it is the first medoid."
-        return f"Adding row {row} saves most, {amount(self.saving)}. The cost falls to {cost}."
+        return f"Adding row {row} saves most, {amount(self.saving, 4)}. The cost falls to {cost}."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -199,9 +190,9 @@ class SampleStep(MedoidStep):
         if self.kind == "pam":
             return (
                 f"PAM on the sample alone chooses {self._named()}. Within the sample, the mean "
-                f"distance to a medoid is {amount(self.sample_mean)}."
+                f"distance to a medoid is {amount(self.sample_mean, 4)}."
             )
         return (
-            f"Over all {len(self.numbers):,} rows the mean distance is {amount(self.mean)}, and "
-            f"the cost {amount(self.cost)}.{self._against_best()}"
+            f"Over all {len(self.numbers):,} rows the mean distance is {amount(self.mean, 4)}, and "
+            f"the cost {amount(self.cost, 5)}.{self._against_best()}"
         )

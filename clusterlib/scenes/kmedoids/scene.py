@@ -9,8 +9,9 @@ import numpy as np
 
 from clusterlib.core.distances import Space
 from clusterlib.core.trace import Trace
+from clusterlib.core.words import amount
 from clusterlib.methods.kmedoids import CLARA, PAM
-from clusterlib.methods.kmedoids.steps import SwapStep, amount
+from clusterlib.methods.kmedoids.steps import SwapStep
 from clusterlib.plot.style import BAD, FAINT, GOOD, INK
 from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.kmedoids import words
@@ -18,13 +19,13 @@ from clusterlib.scenes.kmedoids.panels import Samples, Walk, legend_below, segme
 
 _MOST_SPOKES = 500
 _LOOKS: dict[str, dict[str, Any]] = {
-    "medoid": {"marker": "o", "ms": 10, "mfc": "white", "mec": INK, "mew": 1.6},
+    "medoid": {"marker": "o", "mfc": FAINT, "mec": INK, "mew": 1.4},
     "candidate": {"marker": "*", "ms": 16, "mfc": "#F0E442", "mec": INK},
     "leaves": {"marker": "x", "ms": 13, "mec": INK, "mew": 2},
-    "gains": {"marker": "^", "color": GOOD, "mew": 0},
-    "loses": {"marker": "v", "color": BAD, "mew": 0},
-    "tried": {"marker": "o", "ms": 8, "mfc": "none", "mec": INK, "mew": 0.6},
-    "sampled": {"marker": "o", "ms": 6, "mfc": "none", "mec": INK, "mew": 0.7},
+    "gains": {"marker": "+", "color": GOOD, "mew": 1.6},
+    "loses": {"marker": "_", "color": BAD, "mew": 2.2},
+    "tried": {"marker": ".", "ms": 5, "color": INK},
+    "sampled": {"marker": ".", "ms": 6, "color": INK},
 }
 
 
@@ -58,6 +59,8 @@ class MedoidScene(Scene):
         ax = self.panel(0, 0, width, 1, margins=(58, 6, 24, 64))
         medoids = np.unique(np.concatenate([step.medoids for step in self.trace]))
         plane.show(ax, around=plane.of_rows(medoids))
+        if len(ax.get_xlabel()) > 70:  # centred, a long note would run off the picture
+            ax.xaxis.label.set(x=-0.1, horizontalalignment="left", size=8)
         if self._roads is not None:
             ax.plot(*segments(*map(plane.of_rows, self._roads.T)), color=FAINT, linewidth=0.9)
         self._side = Samples(self, width) if self._is_clara else Walk(self, width, self._space)
@@ -91,7 +94,7 @@ class MedoidScene(Scene):
             labels = np.where(np.isin(plane.rows, step.sample), labels, -1)
         self._spokes(labels >= 0, step.medoids[labels], FAINT)
         plane.points(labels)
-        self._mark("medoid", step.medoids, zorder=6.5)
+        self._draw_medoids(step.medoids)
         if isinstance(self.model, PAM) and len(step.medoids) <= 5 and step.kind != "propose":
             self._name(step.medoids)
 
@@ -100,13 +103,19 @@ class MedoidScene(Scene):
         before, after = _before_and_after(step)
         (_, old), (labels, new) = self._nearest(tuple(before)), self._nearest(tuple(after))
         plane.points(where=new == old)
-        size = np.clip(28 / len(old) ** 0.3, 3, 8)
+        size = np.clip(32 / len(old) ** 0.3, 3, 9)
         for name, where in (("gains", new < old), ("loses", new > old)):
             self._spokes(where, after[labels], _LOOKS[name]["color"], alpha=0.35)
             self._mark(name, plane.rows[where], ms=size, zorder=3)
-        self._mark("medoid", np.delete(before, step.slot))
+        self._draw_medoids(before)
         if isinstance(self.model, PAM) and len(before) <= 5:
             self._name(np.delete(before, step.slot))
+
+    def _draw_medoids(self, medoids: np.ndarray) -> None:
+        places = self.projection.of_rows(medoids)
+        # A white rim lifts each medoid out of a crowd of its own colour.
+        self.projection.ax.plot(*places.T, "o", color="white", markersize=16, alpha=0.8, zorder=4)
+        self.projection.centres(places, zorder=6.5)
 
     def _draw_swap(self, step: SwapStep) -> None:
         ends = [step.leaving, step.row]
@@ -127,7 +136,7 @@ class MedoidScene(Scene):
         for i, (row, (x, y)) in enumerate(zip(rows, places, strict=True)):
             y += -lift if i == places[:, 1].argmin() else lift
             ax.text(
-                x, y, self.table.rows[row], size=9, ha="center", va="center", bbox=box, zorder=7
+                x, y, self.table.rows[row], size=9, ha="center", va="center", bbox=box, zorder=5
             )
 
     def _spokes(self, where: np.ndarray, medoids: np.ndarray, colour: str, **options: Any) -> None:
@@ -150,7 +159,7 @@ class MedoidScene(Scene):
         def ranked(medoids: np.ndarray) -> list[str]:
             distances = self._space.between(medoids, np.array([row]))[:, 0]
             order = np.argsort(distances, kind="stable")[:2]
-            return [f"{amount(distances[i])} from row {numbers[medoids[i]]}" for i in order]
+            return [f"{amount(distances[i], 4)} from row {numbers[medoids[i]]}" for i in order]
 
         before, after = _before_and_after(step)
         d1, *d2 = ranked(before)

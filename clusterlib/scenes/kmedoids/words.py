@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from clusterlib.core.words import amount
 from clusterlib.methods.kmedoids import CLARA, PAM
-from clusterlib.methods.kmedoids.steps import amount
 from clusterlib.scenes.base import Question
 
 _PAM = (
@@ -29,8 +29,8 @@ _TITLES = {
     "start": "The start",
     "build": "Build: add the most useful row",
     "propose": "A swap is proposed",
-    "accept": "Accepted: the gains outweigh the losses",
-    "reject": "Rejected: the gains do not cover the losses",
+    "accept": "Accepted: gains beat losses",
+    "reject": "Rejected: no saving in total",
     "rejections": "More tries fail",
     "stop": "The search stops",
     "best": "The best result",
@@ -78,7 +78,7 @@ def question(shown: Any, step: Any) -> Question | None:
         return Question("This swap pays. Do more rows gain, or lose?", options, answer, why)
     if step.kind == "propose" and not step.limit and 2 <= len(step.medoids) <= 5:
         options = [f"Row {number}" for number in step.numbers[step.medoids]]
-        why = f"{step.caption} That saves {amount(-step.change)}."
+        why = f"{step.caption} That saves {amount(-step.change, 4)}."
         return Question("Which medoid does the best swap remove?", options, options[step.slot], why)
     return None
 
@@ -87,10 +87,13 @@ def _about_a_sample(step: Any) -> Question:
     if step.run:
         text = "On all rows, will these medoids beat the best so far?"
         return Question(text, ["Yes", "No"], "Yes" if step.is_new_best else "No", step.caption)
+    is_flattered = step.mean > step.sample_mean
+    why = "PAM chose these medoids to suit the sample, so it " + (
+        "flatters them." if is_flattered else "usually flatters them, but not this time."
+    )
     return Question(
         "Will the mean distance be higher over all rows than within the sample?",
         ["Yes", "No"],
-        "Yes" if step.mean > step.sample_mean else "No",
-        f"It is {amount(step.mean)} against {amount(step.sample_mean)}. PAM chose these medoids "
-        "to suit the sample, so the sample tends to flatter them.",
+        "Yes" if is_flattered else "No",
+        f"It is {amount(step.mean, 4)} against {amount(step.sample_mean, 4)}. {why}",
     )
