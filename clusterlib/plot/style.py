@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 # Okabe and Ito's colours for colour-blind readers, then four of Paul Tol's.
 COLOURS = (
@@ -91,12 +93,27 @@ def figure(
     return fig, axes
 
 
+def point_size(count: int) -> float:
+    """Return a marker size that suits this many points."""
+    return float(np.clip(24 / max(count, 1) ** 0.3, 2.0, 7.0))
+
+
 def draw_points(
     ax: Axes, xy: np.ndarray, labels: np.ndarray, *, size: float | None = None, **options: Any
 ) -> None:
     """Draw points in their clusters' colours and shapes, several times faster than ``scatter``."""
-    size = size or float(np.clip(24 / max(len(xy), 1) ** 0.3, 2.0, 7.0))
     looks = np.where(np.asarray(labels) < 0, -1, np.asarray(labels) % N_LOOKS)
-    options = {"linestyle": "", "markersize": size, "markeredgewidth": 0, **options}
+    dots = {"linestyle": "", "markersize": size or point_size(len(xy)), "markeredgewidth": 0}
     for look in np.unique(looks):
-        ax.plot(*xy[looks == look].T, marker=marker(look), color=colour(look), **options)
+        shape = {"marker": marker(look), "color": colour(look)}
+        draw_line(
+            ax, *xy[looks == look].T, **{**dots, **shape, **normalize_kwargs(options, Line2D)}
+        )
+
+
+def draw_line(ax: Axes, x: Any, y: Any, **options: Any) -> None:
+    """Draw as ``ax.plot`` does, in half the time if the limits are fixed, as in a scene."""
+    if ax.get_autoscalex_on() or ax.get_autoscaley_on():
+        ax.plot(x, y, **options)
+    else:
+        ax.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), **options))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from cycler import cycler
-from matplotlib import rc_context, rcParams, rcParamsDefault
+from matplotlib import rcParams, rcParamsDefault
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -62,7 +63,7 @@ class Canvas:
         x, y, width, height = box
         width, height = width - (left + right) / WIDTH, height - (top + bottom) / HEIGHT
         ax = self.figure.add_axes((x + left / WIDTH, 1 - y - top / HEIGHT - height, width, height))
-        ax.locator_params(nbins=5)
+        ax.locator_params(nbins=6, steps=[1, 2, 5, 10])  # no 2.5, whose labels are wider
         return tidy(ax)
 
     def paint(self, draw: Callable[[], None]) -> Image.Image:
@@ -115,6 +116,13 @@ class Canvas:
         return [artist for artist in self._artists() if artist not in self._fixed]
 
 
-def _house_look() -> Any:
+@contextmanager
+def _house_look() -> Iterator[None]:
     """Set aside the user's own matplotlib style, which the fixed layout could not follow."""
-    return rc_context({key: value for key, value in _LOOK.items() if rcParams[key] != value})
+    # rc_context would copy every setting, which is a tenth of a frame's time.
+    theirs = {key: rcParams[key] for key in _LOOK if rcParams[key] != _LOOK[key]}
+    rcParams.update({key: _LOOK[key] for key in theirs})
+    try:
+        yield
+    finally:
+        rcParams.update(theirs)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from clusterlib.plot.style import BAD, INK
+from clusterlib.plot.style import BAD, INK, draw_line
 
 
 def short_number(value: float, _position: int | None = None) -> str:
@@ -73,5 +73,5 @@ class CostCurve:
             return
         points = np.column_stack([self._steps, self._costs])[:count]
         line = np.insert(points, self._breaks[self._breaks < count], np.nan, axis=0)
-        self.ax.plot(*line.T, color=INK, linewidth=1.2, marker=".", markersize=3)
-        self.ax.plot(*points[-1], color=BAD, marker="o", markersize=7, clip_on=False)
+        draw_line(self.ax, *line.T, color=INK, linewidth=1.2, marker=".", markersize=3)
+        draw_line(self.ax, *points[-1], color=BAD, marker="o", markersize=7, clip_on=False)

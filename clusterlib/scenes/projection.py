@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import offset_copy
 from sklearn.utils.extmath import randomized_svd
 
-from clusterlib.plot.style import INK, colour, draw_points, marker, plain
+from clusterlib.plot.style import INK, colour, draw_line, draw_points, marker, plain, point_size
 from clusterlib.scenes.curve import short_number
 
 if TYPE_CHECKING:
@@ -179,7 +179,7 @@ class Projection:
         """Draw the rows by cluster. ``labels`` and the mask ``where`` run along `rows`."""
         labels = np.full(len(self.rows), -1) if labels is None else labels
         where = slice(None) if where is None else where
-        options.setdefault("size", float(np.clip(24 / len(self.rows) ** 0.3, 2.0, 7.0)))
+        options.setdefault("size", point_size(len(self.rows)))
         draw_points(self.ax, self.xy[where], labels[where], **options)
 
     def centres(self, places: np.ndarray, labels: Any = None, **options: Any) -> None:
@@ -190,7 +190,7 @@ class Projection:
             range(len(places)) if labels is None else labels, places, strict=True
         ):
             look.update(color=colour(cluster), marker=marker(cluster))
-            self.ax.add_artist(Line2D(*np.reshape(place, (2, 1)), **{**look, **options}))
+            draw_line(self.ax, *place, **{**look, **options})
 
     def circle(self, place: np.ndarray, radius: float, **options: Any) -> None:
         """Draw a circle, which is the shadow of a sphere if the plane is not `exact`."""

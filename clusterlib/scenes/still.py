@@ -39,9 +39,10 @@ def still(scene: Scene, index: int, title: str = "") -> Image.Image:
     caption = textwrap.fill(scene.caption(index), 62, max_lines=6, placeholder=" …")
     pen.multiline_text((10, top + 19), caption, INK, _font("Sans", 13), spacing=4)
 
+    current = scene.line(index)
     for number, (text, _) in enumerate(scene.pseudocode):
         y = top + 17 * number
-        if number == scene.line(index):
+        if number == current:
             pen.rectangle((_CODE_LEFT - 4, y - 1, frame.width - 2, y + 15), _MARKED)
         pen.text((_CODE_LEFT, y), text, INK, _font("SansMono", 11))
     return picture
