@@ -236,6 +236,24 @@ def test_gower_returns_the_users_values_and_ignores_a_constant_column():
     assert model.transform(far_out).max() <= 1
 
 
+@every_model
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("k", [2, 6])
+def test_rows_with_many_missing_cells_leave_no_cluster_empty(make, k):
+    model = make(k, metric="gower").fit(cl.datasets.load("votes").X)
+    assert model.labels_[model.medoid_indices_].tolist() == list(range(k))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_matrix_with_stray_zeros(seed):
+    D = naive.example("precomputed", 30, seed) * (
+        np.random.default_rng(seed).random((30, 30)) > 0.1
+    )
+    model = cl.PAM(4, metric="precomputed").fit(D)
+    assert model.medoid_indices_.tolist() == naive.pam(D, naive.build(D, 4))
+    assert model.labels_[model.medoid_indices_].tolist() == [0, 1, 2, 3]
+
+
 @every_metric
 def test_fitted_medoids_are_accepted_as_a_start(metric):
     X = naive.example(metric, 30, seed=0)

@@ -122,4 +122,8 @@ def best_swap(node: Node, screen: Screen | None) -> Search[Swap | None]:
         best[rows] = node.changes(rows).min(axis=1)
         yield None
     is_better = node.is_better(best)
-    return node.price(node.lowest(best * is_better), ANY_SLOT) if is_better.any() else None
+    return (
+        node.price(node.lowest(np.where(is_better, best, 0.0)), ANY_SLOT)
+        if is_better.any()
+        else None
+    )

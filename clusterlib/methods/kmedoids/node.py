@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,15 @@ class Problem:
     space: Space
     weights: np.ndarray
     n_threads: int
+
+    @cached_property
+    def has_false_twins(self) -> bool:
+        """Whether two rows may be at distance zero and yet differ, so that adding both pays."""
+        points = self.space.points
+        if self.space.is_precomputed:
+            apart = np.count_nonzero(points) - np.count_nonzero(points.diagonal())
+            return bool(apart < points.size - len(points))
+        return self.space.metric.name == "gower"  # missing cells hide differences
 
 
 class Swap(NamedTuple):
@@ -101,12 +111,10 @@ class Node:
         """Return the change in cost if each candidate took each slot."""
         gains, losses = gains_and_losses(self.problem, self.rows, candidates, len(self.medoids))
         changes = losses - gains[:, None]
-        # Without the triangle inequality, a twin of a medoid can lower the cost. It would leave
-        # one of the two with no cluster.
-        if self.problem.space.metric.name in ("gower", "precomputed"):
-            for i in np.flatnonzero(changes.min(axis=1) < 0):
-                is_twin = self.problem.space.same(candidates[i], self.medoids)
-                changes[i, is_twin.sum() > is_twin] = np.inf
+        if self.problem.has_false_twins:  # two medoids at zero would leave one with no cluster
+            between, medoids = self.problem.space.between, self.medoids
+            is_twin = (between(candidates, medoids) == 0) | (between(medoids, candidates).T == 0)
+            changes[is_twin.sum(axis=1, keepdims=True) > is_twin] = np.inf
         return changes
 
     def is_better(self, change: Any) -> Any:

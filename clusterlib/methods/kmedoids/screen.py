@@ -21,7 +21,7 @@ from clusterlib.core.jit import kernel, summing_kernel
 from clusterlib.core.threads import run_blocks
 from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem
 
-FEWEST_ROWS = 1000  # below this, pricing exactly is as quick
+FEWEST_ROWS = 300  # below this, pricing exactly is as quick
 _EPSILON = float(np.finfo(np.float32).eps)
 _TILE = 512
 _LANES = 16  # clusters are padded with weightless rows to whole vectors

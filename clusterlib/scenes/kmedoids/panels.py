@@ -107,10 +107,11 @@ class Walk:
         most = max(_MOST_DISTANCES // len(node.is_medoid), 10)
         rows = np.random.default_rng(0).permutation(others)[:most]
         changes = np.sort(node.changes(rows).ravel())
+        changes = changes[changes < np.inf]
         is_better = node.is_better(changes)
         summary = f"{is_better.sum():,} of {len(changes):,} edges go down"
         if len(rows) < len(others):
-            summary = f"In a sample, {is_better.mean():.1%} go down"
+            summary = f"In a sample, {is_better.sum() / max(len(changes), 1):.1%} go down"
         changes = np.where(is_better, changes, np.maximum(changes, 0))
         spread = np.linspace(0, len(changes) - 1, min(len(changes), _MOST_EDGES)).astype(int)
         return changes[spread], summary
