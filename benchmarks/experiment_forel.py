@@ -32,7 +32,7 @@ class RandomCentres(cl.Forel2):
         for drop in dissolve(table.values, table.weights, centres, k, squared=False):
             centres = drop.after
         for _ in range(2):  # as FOREL-2 does: once to score a radius, and once more to finish
-            centres, labels, cost = yield from recentre(table.values, table.weights, centres, 1)
+            centres, labels, cost = yield from recentre(table, centres, 1)
         return Run((Choice(np.nan, np.nan, centres, cost), labels), cost, 1)
 
 

@@ -19,7 +19,7 @@ from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.centres import draw_numbers
 from clusterlib.scenes.curve import short_number
 
-MOST_CIRCLES, MOST_BARS = 500, 60
+MOST_CIRCLES, MOST_BARS, MOST_NUMBERED = 500, 60, 12
 _CENTRE: dict[str, Any] = {"marker": "P", "ms": 10, "mfc": "white", "mec": INK, "mew": 1.2}
 
 
@@ -40,12 +40,19 @@ class SphereScene(Scene):
             "inside": {"marker": "o", "ms": 6, "color": blue, "mec": INK, "mew": 0.7},
             "taken": {"marker": "o", "ms": 5, "color": blue, "mew": 0},
             sphere: {"marker": "o", "ms": 12, "mfc": "none", "color": blue},
-            "centre and trail": {**_CENTRE, "ms": 8, "ls": "-", "color": INK},
+            "where it was": {"ls": ":", "color": blue},
+            "centre, trail": {**_CENTRE, "ms": 8, "ls": "-", "color": INK},
             **(more_marks or {}),
         }
         handles = [Line2D([], [], **{"ls": "", **look}) for look in marks.values()]
         self.canvas.figure.legend(
-            handles, marks, loc="lower center", ncols=len(marks), handlelength=1.4, borderpad=0.1
+            handles,
+            marks,
+            loc="lower center",
+            ncols=len(marks),
+            handlelength=1.3,
+            borderpad=0.1,
+            columnspacing=0.8,
         )
 
     def draw_cover(self, step: Any, **look: Any) -> np.ndarray:
@@ -78,6 +85,7 @@ class SphereScene(Scene):
         if len(places):
             ax.add_collection(circles, autolim=False)
             ax.plot(*places.T, "+", color=INK, ms=6, zorder=4)
+        if 0 < len(places) <= MOST_NUMBERED:
             draw_numbers(ax, places, np.arange(len(places)))
 
     def draw_sphere(self, step: SphereStep) -> None:
@@ -105,19 +113,19 @@ class SphereScene(Scene):
 
     def inspect(self, index: int, row: int) -> str:
         step, point = self.trace[index], self.table.values[[row]]
-        name, radius = f"Row {self.table.rows[row]}", f"the radius is {amount(step.radius, 3)}"
+        name, radius = f"Row {self.table.rows[row]}", amount(step.radius, 3)
         owner = first_sphere(point, step.centres, step.radius)[0]
         if owner >= 0:
             away = np.linalg.norm(step.centres - point, axis=1)
-            taken = f"{name} was taken by sphere {owner}: it is {amount(away[owner], 3)} away, and {radius}."
+            text = f"{name} is {amount(away[owner], 3)} from sphere {owner}, which took it."
             if away.min() < away[owner]:
-                return f"{taken} Sphere {away.argmin()} is nearer ({amount(away.min(), 3)}) but came later."
-            return taken
+                text += f" Sphere {away.argmin()} is nearer, but came later."
+            return text
         if not isinstance(step, SphereStep):
             return f"{name} is still free: this cover was given up."
         side = "inside" if first_sphere(point, step.trail[-1:], step.radius)[0] == 0 else "outside"
-        distance = np.linalg.norm(step.trail[-1] - point)
-        return f"{name} is {amount(distance, 3)} from the centre and {radius}, so it is {side}."
+        distance = amount(float(np.linalg.norm(step.trail[-1] - point)), 3)
+        return f"{name} is {distance} from the centre and the radius is {radius}, so it is {side}."
 
     def question(self, index: int) -> Question | None:
         step = self.trace[index]
@@ -184,9 +192,9 @@ class ForelScene(SphereScene):
         self.bars.add_collection(PolyCollection(corners, facecolors=COLOURS), autolim=False)
 
     def telling_frame(self) -> int:
-        """The end of the longest drift, after the first sphere if there is another that moves."""
+        """The longest move, for preference of a sphere that has finished ones beside it."""
         lengths = [
-            np.linalg.norm(step.trail[-1] - step.trail[0]) * (1 if step.sphere else 0.3)
+            np.linalg.norm(step.trail[-1] - step.trail[-2]) * (1 if step.sphere else 0.3)
             if step.kind == "move"
             else 0
             for step in self.trace

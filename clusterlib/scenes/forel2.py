@@ -52,7 +52,7 @@ class Forel2Scene(SphereScene):
         return _GREEDY if self.is_greedy else _HALVING
 
     def setup(self) -> None:
-        marks = {"R now": _NOW, "best R so far": _BEST}
+        marks = {"R now": _NOW, "best R": _BEST}
         if self.is_greedy:
             marks = {"dissolves": {"marker": "x", "color": INK, "ms": 9, "mew": 2}, **marks}
         self.show_plane(self.panel(0, 0, 0.62, 0.94), marks)
@@ -161,9 +161,10 @@ class Forel2Scene(SphereScene):
         )
         if not others:
             return text
+        second = others[0]
         return (
-            f"{text} Its second-nearest is {numbers[others[0]]}, at {amount(away[others[0]], 3)}, so it "
-            f"would lose {amount(away[others[0]] - away[own], 3)} if its own dissolved."
+            f"{text} Its second-nearest is {numbers[second]}, at {amount(away[second], 3)}, so it "
+            f"would lose {amount(away[second] - away[own], 3)} if its own dissolved."
         )
 
     def question(self, index: int) -> Question | None:

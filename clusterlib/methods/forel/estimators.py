@@ -206,10 +206,7 @@ class Forel2(_SphereClusterer):
             search = greedy_search(sample, k, rng, n_threads, tracing)
         best, n_radii = yield from _first_steps(search, self._steps_per_run())
         if self.search == "greedy":
-            table = problem.table
-            centres, labels, cost = yield from recentre(
-                table.values, table.weights, best.centres, n_threads
-            )
+            centres, labels, cost = yield from recentre(problem.table, best.centres, n_threads)
             best = best._replace(centres=centres, cost=cost)
         return Run((best, labels), best.cost, n_radii, details={"share": best.share})
 

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import deque
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from clusterlib.core.estimator import SAME_COST, Search
+from clusterlib.core.estimator import Search
+from clusterlib.core.table import Table
+from clusterlib.core.trace import Step
 from clusterlib.methods.dissolve import dissolve
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, DissolveStep, GreedyVerdict, KeepStep
@@ -28,56 +31,41 @@ def greedy_search(
     ground: Ground, k: int, rng: np.random.Generator, n_threads: int, tracing: bool
 ) -> Search[tuple[Choice, int]]:
     """Return the k centres with the lowest F, and the number of radii tried."""
-    points, weights = ground.table.values, ground.table.weights
-    best = Choice(np.nan, np.nan, points[:0], np.inf)
-    share, n_shown, n_kept = SHRINK, 0, 4 * k + 12
+    best = Choice(np.nan, np.nan, np.empty(0), np.inf)
+    share, n_kept, n_shown = SHRINK, 4 * k + 12, 0
     for n_radii in count(1):
         shown = SHOWN_STEPS if tracing and n_radii == 1 and not ground.is_sample else 0
         # Random starts find the large spheres early, so a long tail of small ones is left out.
         spheres = yield from cover(ground, share, rng, most=10 * n_kept, shown=shown)
-        centres, tallies = spheres.centres.copy(), spheres.tallies
         here: dict[str, Any] = {"share": share, "radius": spheres.radius}
-        yield CoverStep(**here, centres=centres, k=k, n_free=spheres.n_free)
+        yield CoverStep(**here, centres=spheres.centres, k=k, n_free=spheres.n_free)
 
-        largest = np.sort(np.argsort(-tallies["weight"], kind="stable")[:n_kept])
-        held = tallies["weight"][largest].sum() / weights.sum()
-        cost, to_beat = np.inf, best.cost * (1 - SAME_COST)
+        centres, held = spheres.largest(n_kept)
+        cost, story = np.inf, list[Step]()
         if spheres.count >= k:
-            centres = centres[largest]
-            story: list[Any] = [KeepStep(**here, centres=centres, count=spheres.count, held=held)]
-            for drop in dissolve(points, weights, centres, k, False, n_threads):
-                story = [
-                    *story[-SHOWN_DISSOLVES:],
-                    DissolveStep(**here, centres=centres, drop=drop),
-                ]
-                centres = drop.after
-                yield None
-            centres, _, cost = yield from recentre(points, weights, centres, n_threads)
-            if n_shown < (SHOWN_IN_ALL if cost < to_beat else SHOWN_EARLY):
-                n_shown += len(story)
-                yield from story
+            kept = KeepStep(**here, centres=centres, count=spheres.count, held=held)
+            centres, cost, story = yield from _dissolve_to(k, kept, ground.table, n_threads)
 
-        reach = tallies["reach"].max()  # of any row from its sphere's centre
-        why_stop = ""
-        if held < 0.5:
-            why_stop = f"The {len(largest)} largest spheres hold only {held:.0%} of the rows"
-        elif reach == 0:
-            why_stop = "No sphere holds two different rows"
         # Far outliers inflate R0: leap over the radii that are too large to split any sphere.
-        next_share = min(SHRINK * share, 2 * reach / ground.r0) if not why_stop else None
-        yield GreedyVerdict(
+        goes_on = held >= 0.5 and spheres.reach > 0
+        next_share = min(SHRINK * share, 2 * spheres.reach / ground.r0) if goes_on else None
+        verdict = GreedyVerdict(
             kind="score" if spheres.count >= k else "shrink",
             **here,
             centres=centres,
             count=spheres.count,
             k=k,
+            held=held,
             cost=cost,
             best_before=best.cost,
             next_share=next_share,
-            why_stop=why_stop,
         )
-        if cost < to_beat:
+        if verdict.beats_best:
             best = Choice(share, spheres.radius, centres, cost)
+        if n_shown < (SHOWN_IN_ALL if verdict.beats_best else SHOWN_EARLY):
+            n_shown += len(story)
+            yield from story
+        yield verdict
         if next_share is None:
             break
         share = next_share
@@ -89,13 +77,27 @@ def greedy_search(
     return best, n_radii
 
 
+def _dissolve_to(
+    k: int, kept: KeepStep, table: Table, n_threads: int
+) -> Search[tuple[np.ndarray, float, list[Step]]]:
+    """Return the `k` centres that are left, their F, and the last steps on the way there."""
+    centres, story = kept.centres, deque[Step]([kept], SHOWN_DISSOLVES)
+    for drop in dissolve(table.values, table.weights, centres, k, False, n_threads):
+        story.append(DissolveStep(share=kept.share, radius=kept.radius, centres=centres, drop=drop))
+        centres = drop.after
+        yield None
+    centres, _, cost = yield from recentre(table, centres, n_threads)
+    return centres, cost, list(story)
+
+
 def recentre(
-    points: np.ndarray, weights: np.ndarray, centres: np.ndarray, n_threads: int
+    table: Table, centres: np.ndarray, n_threads: int
 ) -> Search[tuple[np.ndarray, np.ndarray, float]]:
     """Move the centres to their means a few times; return them, the labels and F.
 
     Each row ends at its nearest centre, and no cluster is empty.
     """
+    points, weights = table.values, table.weights
     partition = Partition(points, weights, centres, n_threads)
     for _ in range(PASSES):
         yield None
@@ -114,7 +116,7 @@ def sample_of(ground: Ground, k: int, rng: np.random.Generator, n_threads: int) 
     """Return a weighted sample of a large table to search on, with `k` distinct rows for sure."""
     table = ground.table
     points, weights = yield from representative_sample(
-        table.values, table.weights, k, rng, n_threads
+        table.values, table.weights, k, rng, n_threads, size=2000 + 100 * k
     )
     if points is table.values:
         return ground

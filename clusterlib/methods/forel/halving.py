@@ -50,7 +50,7 @@ def halving_search(
             step = 0.5**halvings
             # After exactly k it shrinks too, since tighter spheres may have a lower F.
             change = step if spheres.count > k else -step
-            cannot_split = change < 0 and not spheres.tallies["reach"].any()
+            cannot_split = change < 0 and spheres.reach == 0
             ends = step < PRECISION * share or cannot_split
             yield HalvingVerdict(
                 kind="grow" if change > 0 else "shrink",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterlib.methods.forel.kernels import SLACK, TILE, place_spheres
+from clusterlib.methods.forel.kernels import SLACK, place_spheres
 from clusterlib.methods.forel.pool import pool_of
 
 FEW_SPHERES = 48  # beyond this many, a tree of boxes repays the time taken to build it
@@ -57,9 +57,20 @@ class Spheres:
         return float(self.tallies["cost"].sum())
 
     @property
+    def reach(self) -> float:
+        """The largest distance from a taken row to its centre."""
+        return float(self.tallies["reach"].max())
+
+    @property
     def is_done(self) -> bool:
         """Whether every row is taken, or there is no room for another sphere."""
         return self.n_free == 0 or self.count == len(self._centres)
+
+    def largest(self, count: int) -> tuple[np.ndarray, float]:
+        """Return the centres of the `count` heaviest spheres, and their share of all the weight."""
+        weights = self.tallies["weight"]
+        chosen = np.sort(np.argsort(-weights, kind="stable")[:count])
+        return self.centres[chosen], weights[chosen].sum() / self.weights.sum()
 
     def free_rows(self) -> np.ndarray:
         """The rows that no sphere has taken."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,6 +31,11 @@ class RadiusStep(Step):
     radius: float
     centres: np.ndarray
 
+    @property
+    def in_units(self) -> str:
+        """The radius, both ways."""
+        return f"{self.share:.4g} × R0 = {amount(self.radius, 3)}"
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SphereStep(RadiusStep):
@@ -48,7 +54,7 @@ class SphereStep(RadiusStep):
         inside = counted(self.n_inside, "row")
         if self.kind == "place":
             return (
-                f"Sphere {self.sphere}, of radius {amount(self.radius, 3)}, starts at row {self.start}. "
+                f"Sphere {self.sphere} starts at row {self.start}, with radius {self.in_units}. "
                 f"It holds {self.n_inside:,} of the {counted(self.n_free, 'free row')}."
             )
         if self.kind == "take":
@@ -57,11 +63,11 @@ class SphereStep(RadiusStep):
                 f"settled, after {counted(self.moves, 'move')}. It takes its {inside} away, "
                 f"which leaves {self.n_free - self.n_inside:,}."
             )
-        length = np.linalg.norm(self.trail[-1] - self.trail[-2])
+        length = amount(math.dist(*self.trail[-2:]), 3)
         if self.moves > 1:
-            return f"{self.moves} more moves carry the centre {amount(length, 3)} on. It holds {inside}."
+            return f"{self.moves} more moves carry the centre {length} on. It holds {inside}."
         return (
-            f"The centre moves {amount(length, 3)}, to the mean of the {self.n_before:,} rows that the "
+            f"The centre moves {length}, to the mean of the {self.n_before:,} rows that the "
             f"sphere held. From there it holds {inside}."
         )
 
@@ -86,7 +92,7 @@ class CoverStep(RadiusStep):
 
     @property
     def caption(self) -> str:
-        radius = f"At R = {self.share:.4g}, a radius of {amount(self.radius, 3)},"
+        radius = f"At radius {self.in_units},"
         spheres = counted(self.count, "sphere")
         if self.k is None:
             return (
@@ -143,9 +149,8 @@ class HalvingVerdict(Verdict):
             too = "many" if self.count > self.k else "few"
             found = f"{self.count} is too {too} for k = {self.k}, so F counts as infinite."
         if self.next_share is not None:
-            change = abs(self.next_share - self.share)
             why = ", in search of a lower F" * (self.count == self.k)
-            return f"{found} R {self.kind}s by {amount(change, 3)} to {self.next_share:.4g}{why}."
+            return f"{found} R {self.kind}s from {self.share:.4g} to {self.next_share:.4g}{why}."
         if min(self.cost, self.best_before) < np.inf:
             return f"{found} Smaller steps would change little, so the search ends."
         return f"{found} This pass never met {self.k}: it begins again from other starting rows."
@@ -155,7 +160,7 @@ class HalvingVerdict(Verdict):
 class GreedyVerdict(Verdict):
     """The greedy search scores the k centres that are left, if there were enough."""
 
-    why_stop: str = ""
+    held: float  # the share of the rows in the largest spheres
 
     @property
     def caption(self) -> str:
@@ -165,8 +170,10 @@ class GreedyVerdict(Verdict):
             spheres = counted(self.count, "sphere")
             found = f"From {spheres}, {counted(self.k, 'recentred cluster')}: {self.score}."
         if self.next_share is None:
-            return f"{found} {self.why_stop}, so the search ends."
-        return f"{found} R shrinks to {self.next_share:.4g}."
+            why = f"The largest spheres hold only {self.held:.0%} of the rows"
+            why = why if self.held < 0.5 else "No sphere holds two different rows"
+            return f"{found} {why}, so the search ends."
+        return f"{found} The next R is {self.next_share:.4g}."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -220,8 +227,8 @@ class FinishStep(RadiusStep):
     @property
     def caption(self) -> str:
         return (
-            f"Of the radii tried ({self.n_radii}), R = {self.share:.4g} gave the lowest F. "
-            f"The result is {counted(len(self.centres), 'cluster')}, with F = {amount(self.cost, 5)}."
+            f"Of the radii tried ({self.n_radii}), R = {self.share:.4g} gave the lowest F. The "
+            f"result is {counted(len(self.centres), 'cluster')}, with F = {amount(self.cost, 5)}."
         )
 
     @property
