@@ -73,6 +73,17 @@ def test_whole_weights_equal_repeated_rows(problem, alpha):
     assert weighted.inertia_ == pytest.approx(repeated.inertia_)
 
 
+@ignore_advice
+@pytest.mark.parametrize("alpha", [None, 1.1])
+def test_a_large_table_with_bundled_attributes_agrees_with_its_distinct_rows(alpha):
+    rng = np.random.default_rng(0)
+    X, copies = rng.integers([2, 3, 1, 5, 40, 4, 4, 2], size=(60, 8)), rng.integers(300, 700, 60)
+    model = model_for(alpha, 4, init=X[:4]).fit(X.repeat(copies, axis=0))
+    modes = naive.k_modes(X.tolist(), copies, X[:4].tolist(), alpha)
+    assert model.cluster_centers_.tolist() == modes
+    assert model.inertia_ == pytest.approx(naive.cost(X, copies, modes, alpha))
+
+
 @given(problems())
 def test_cao_start_agrees_with_the_naive_version(problem):
     X, _, start = problem

@@ -105,12 +105,16 @@ def fuzzy_k_means_rows() -> Iterator[Row]:
         work = f"fuzzy k-means, {n:,} x {d}, k={k}, alpha={alpha:g}, {model.n_iter_} updates"
         return cost_row(work, ours, "scikit-fuzzy", theirs, 5)
 
+    def own_ways(n: int, d: int, k: int, alpha: float) -> Row:
+        X = make_blobs(n, d, centers=k, random_state=0)[0]
+        ours = timed(lambda: cl.FuzzyKMeans(k, alpha=alpha, random_state=0).fit(X).inertia_)
+        theirs = timed(lambda: skfuzzy.cmeans(X.T, k, alpha, 0.005, 1000, seed=0)[4][-1])
+        work = f"fuzzy k-means, {n:,} x {d}, k={k}, alpha={alpha:g}, own start, to the end"
+        return cost_row(work, ours, "scikit-fuzzy", theirs, 5)
+
     yield same_updates(100_000, 2, 8, 2)
     yield same_updates(100_000, 16, 20, 2)
     yield same_updates(100_000, 8, 10, 1.7)
     yield same_updates(20_000, 128, 10, 1.5)
-
-    X = make_blobs(100_000, 8, centers=10, random_state=0)[0]
-    ours = timed(lambda: cl.FuzzyKMeans(10, random_state=0).fit(X).inertia_)
-    theirs = timed(lambda: skfuzzy.cmeans(X.T, 10, 2, error=0.005, maxiter=1000, seed=0)[4][-1])
-    yield cost_row("default fuzzy k-means, 100,000 x 8, k=10", ours, "scikit-fuzzy", theirs, 5)
+    yield own_ways(100_000, 8, 10, 2)
+    yield own_ways(20_000, 128, 10, 1.5)

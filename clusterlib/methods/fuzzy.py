@@ -3,6 +3,8 @@
 Here `distances` has a row per cluster and a column per point, so that loops run along the points.
 """
 
+from math import isclose
+
 import numpy as np
 
 from clusterlib.core.checks import warn
@@ -37,7 +39,18 @@ def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndar
     nearest = distances.min(axis=0)
     ratios = np.empty(distances.shape)
     _ratios(distances, nearest, ratios)
-    return ratios, ratios if alpha == 2 else ratios ** (1 / (alpha - 1))
+    return ratios, _power(ratios, 1 / (alpha - 1))
+
+
+def _power(ratios: np.ndarray, exponent: float) -> np.ndarray:
+    """The usual alphas give small whole exponents, for which a few products are much quicker."""
+    whole = round(exponent)
+    if whole > 20 or not isclose(exponent, whole, rel_tol=1e-14):
+        return ratios**exponent
+    if whole == 1:
+        return ratios
+    square = np.square(_power(ratios, whole // 2))
+    return square * ratios if whole % 2 else square
 
 
 @kernel

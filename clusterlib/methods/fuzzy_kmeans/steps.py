@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from clusterlib.core.trace import Step
+from clusterlib.core.words import amount
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -33,7 +34,7 @@ class FuzzyStep(Step):
 
     @property
     def caption(self) -> str:
-        cost = f"F = {self.cost:,.6g}"
+        cost = f"F = {amount(self.cost)}"
         if self.kind == "start":
             return f"Start from k = {len(self.centres)} centres."
         if self.kind == "share":
@@ -50,5 +51,6 @@ class FuzzyStep(Step):
             )
         return (
             f"Update {self.iteration}: each centre moves to the mean of all points, weighted by "
-            f"w^α. Centre {self.moves.argmax()} goes farthest, {self.moves.max():.3g}: {cost}."
+            f"w^α. Centre {self.moves.argmax()} goes farthest, "
+            f"{amount(self.moves.max(), 3)}: {cost}."
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from clusterlib.core.estimator import Search, run_to_end
 from clusterlib.core.schema import Schema
 from clusterlib.methods import fuzzy
 from clusterlib.methods.kmodes import kernels
+from clusterlib.methods.kmodes.bundles import Bundles
 from clusterlib.methods.sweep import sweep
 
 _BYTE = 255  # the code of an unseen category, -1, becomes this in a byte and must match nothing
@@ -40,13 +42,18 @@ class Records:
         self.offsets = np.cumsum([0, *levels])
         self.weights = np.ones(len(codes)) if weights is None else weights
 
+    @cached_property
+    def _bundles(self) -> Bundles:
+        return Bundles(self.columns, np.diff(self.offsets).tolist())
+
     def tally(self, modes: np.ndarray, alpha: float | None) -> Search[Tally]:
         """Give out the memberships and count the votes. Hard k-modes has no `alpha`."""
-        shape = (self.offsets[-1], len(modes))
+        bundles = self._bundles
+        shape = (bundles.offsets[-1], len(modes))
 
         def visit(rows: slice, totals: np.ndarray) -> None:
             distances, weights = self._distances(rows, modes), self.weights[rows]
-            block, votes = (self.columns, rows.start, self.offsets), totals[1:].reshape(shape)
+            block, votes = (bundles.columns, rows.start, bundles.offsets), totals[1:].reshape(shape)
             if alpha is None:
                 labels, nearest = _nearest(distances)
                 kernels.cast_whole_votes(*block, labels, weights, votes)
@@ -57,7 +64,7 @@ class Records:
                 totals[0] += np.einsum("ci,ci->", pulls, distances)
 
         totals = yield from self._sweep(visit, len(modes), alpha, 1 + shape[0] * shape[1])
-        return Tally(totals[1:].reshape(shape), float(totals[0]))
+        return Tally(bundles.by_category(totals[1:].reshape(shape)), float(totals[0]))
 
     def nearest(self, modes: np.ndarray) -> Search[tuple[np.ndarray, np.ndarray]]:
         """Return each record's nearest mode, the first of equals, and its distance."""

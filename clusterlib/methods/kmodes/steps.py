@@ -10,6 +10,7 @@ import pandas as pd
 
 from clusterlib.core.schema import UNSEEN, Schema
 from clusterlib.core.trace import Step
+from clusterlib.core.words import amount, counted
 from clusterlib.methods.kmodes.records import Records, Tally
 
 
@@ -62,7 +63,7 @@ class ModesStep(Step):
 
     @property
     def caption(self) -> str:
-        cost = f"F = {self.cost:,.{max(6, len(f'{self.cost:.0f}'))}g}"
+        cost = f"F = {amount(self.cost)}"
         if self.kind == "start":
             return f"Start from k = {len(self.modes)} records, which serve as the first modes."
         if self.kind == "assign" and self.alpha is None:
@@ -75,20 +76,21 @@ class ModesStep(Step):
         if self.kind == "refill":
             return (
                 f"Cluster {self.cluster} is empty. Its mode becomes the worst-served record, which "
-                f"differed from its own mode in {_count(self.distance, 'attribute')}."
+                f"differed from its own mode in {counted(self.distance or 0, 'attribute')}."
             )
         if self.kind == "best":
             return f"Run {self.run} ended lowest, at {cost}, and is the result."
-        held = f" {_count(self.held_back, 'mode')} held back, so as not to equal another."
+        held = f" {counted(self.held_back, 'mode')} held back, so as not to equal another."
         held *= self.held_back > 0
         if self.kind == "settled":
             return f"Vote {self.iteration} changes no mode, so the run ends at {cost}.{held}"
         assert self.ballot is not None
         cluster, _, title, _, names, votes = self.ballot
-        rival = f" against {votes[1]:,.4g} for {names[1]}" if len(names) > 1 else ""
+        rival = f" against {amount(votes[1], 4)} for {names[1]}" if len(names) > 1 else ""
         return (
-            f"Vote {self.iteration} changes {_count(self.changes, 'cell')} of the modes: {cost}. "
-            f"In mode {cluster}, {title} becomes {names[0]}, with {votes[0]:,.4g}{rival}.{held}"
+            f"Vote {self.iteration} changes {counted(self.changes, 'cell')} of the modes: {cost}. "
+            f"In mode {cluster}, {title} becomes {names[0]}, "
+            f"with {amount(votes[0], 4)}{rival}.{held}"
         )
 
 
@@ -147,7 +149,3 @@ def category_name(schema: Schema, attribute: int, code: int) -> str:
 def _brief(value: object) -> str:
     text = str(value)
     return text if len(text) <= 30 else text[:29] + "…"
-
-
-def _count(number: int | None, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from clusterlib.core.words import amount
 from clusterlib.methods.kmodes.records import Records
 from clusterlib.methods.kmodes.steps import Ballot
 from clusterlib.plot.style import INK, plain
@@ -175,7 +176,9 @@ class ModesScene(Scene):
             return None  # too close to judge by eye
         rule = " A tie goes to the sitting category." if keeps_seat else ""
         measure = "members" if self._alpha is None else "Σ w^α"
-        counts = ", ".join(f"{n} {v:.4g}" for n, v in zip(ballot.names, ballot.votes, strict=True))
+        counts = ", ".join(
+            f"{n} {amount(v, 4)}" for n, v in zip(ballot.names, ballot.votes, strict=True)
+        )
         return Question(
             f"Which category wins the vote for {ballot.title} in mode {ballot.cluster}?",
             sorted(ballot.names),
