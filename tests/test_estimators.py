@@ -17,7 +17,7 @@ from clusterlib.core import progress, threads
 
 pytestmark = pytest.mark.filterwarnings("ignore::clusterlib.ClusteringWarning")
 
-NAMES = ["Forel", "Forel2", "KMeans", "FuzzyKMeans", "KModes", "FuzzyKModes", "PAM", "CLARA", "CLARANS"]
+NAMES = [name for name in cl.__all__ if hasattr(getattr(cl, name), "trace")]
 
 
 def checks_that_do_not_apply(model):

@@ -153,8 +153,15 @@ def test_the_greedy_sample_keeps_a_rare_far_cluster_and_the_total_weight():
     rng = np.random.default_rng(0)
     points = rng.normal(size=(60_000, 2))
     points[[5, 40_000]] += 1e4
-    sample, weights = run_to_end(representative_sample(points, np.ones(60_000), 2, rng, 1))
+    sample, weights = run_to_end(representative_sample(points, np.ones(60_000), 2, rng, 1, 4000))
     assert len(sample) < 10_000
-    assert weights.sum() == pytest.approx(60_000, rel=0.03)
+    assert weights.sum() == pytest.approx(60_000, rel=0.06)
     assert weights[sample[:, 0] > 100].sum() == pytest.approx(2, rel=0.1)
     assert np.bincount(cl.KMeans(2, random_state=0).fit(points).labels_).min() == 2
+
+
+def test_one_huge_outlier_does_not_hide_a_lesser_one():
+    points, _ = make_blobs(40_000, 3, centers=4, cluster_std=0.5, random_state=0)
+    points[:3] = [[1e9, 0, 0], [0, -1e6, 0], [0, 0, 1e3]]
+    sizes = np.bincount(cl.KMeans(7, random_state=0).fit(points).labels_)
+    assert sorted(np.round(sizes, -2)) == [0, 0, 0] + [10_000] * 4

@@ -68,6 +68,8 @@ class Progress:
                 leave=False,
                 miniters=0,
                 disable=is_silent(),
+                # A single search cannot know how far it has to go, so it shows no percentage.
+                bar_format=None if self.total > 1 else "{desc}: {elapsed}{postfix}",
             )
         if self._bar is not None:
             self._bar.set_postfix_str(f"step {self._ticks:,}", refresh=False)

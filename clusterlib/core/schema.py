@@ -153,7 +153,10 @@ def as_cells(X: Any) -> Cells:
 
 
 def _codes_in(known: Any, found: np.ndarray) -> np.ndarray:
-    return pd.Index(known, dtype=object).get_indexer(pd.Index(found, dtype=object))
+    code_of = {value: code for code, value in enumerate(known)}
+    # NaN equals nothing, not even itself. As a category it is always the last.
+    missing = len(known) - 1 if len(known) and known[-1] != known[-1] else UNSEEN
+    return np.array([code_of.get(v, UNSEEN) if v == v else missing for v in found], dtype=np.intp)
 
 
 def _dtypes(cells: Cells) -> set[Any]:

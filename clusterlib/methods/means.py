@@ -48,7 +48,7 @@ def recentre(totals: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nd
     means, moved = centres.copy(), np.zeros(len(centres))
     for c in range(len(centres)):
         weight = totals[c, WEIGHT]
-        if totals[c, COUNT] == 0 or weight <= 0:
+        if weight <= 0:
             continue
         for j in range(centres.shape[1]):
             offset = totals[c, OFFSET + j]
@@ -80,6 +80,8 @@ def move_rows(
         squared = _add_row(totals, points, row, -weights[row], centres, old)
         _add_row(totals, points, row, weights[row], centres, np.uint32(labels[row]))
         distance_left += weights[row] * np.sqrt(squared)
+        if totals[old, COUNT] == 0:
+            totals[old].fill(0)  # leave no crumbs of rounding
     return distance_left
 
 

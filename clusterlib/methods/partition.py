@@ -1,10 +1,12 @@
 """The two moves of k-means, assign and update, with or without Hamerly's bounds."""
 
+from math import fsum
+
 import numpy as np
 
 from clusterlib.core.jit import kernel, summing_kernel
 from clusterlib.core.threads import run_rows
-from clusterlib.methods.means import COST, COUNT, WEIGHT, move_rows, recentre, totals_of
+from clusterlib.methods.means import COST, WEIGHT, move_rows, recentre, totals_of
 from clusterlib.methods.nearest import (
     Ranking,
     middle_of,
@@ -48,17 +50,17 @@ class Partition:
     @property
     def cost(self) -> float:
         """The weighted sum of squared distances to the centres."""
-        return max(float(self.totals[:, COST].sum()), 0.0)
+        return max(fsum(self.totals[:, COST].tolist()), 0.0)
 
     @property
     def costs(self) -> np.ndarray:
         """Each cluster's share of the cost."""
-        return np.where(self.totals[:, COUNT] > 0, self.totals[:, COST], 0.0)
+        return self.totals[:, COST].copy()
 
     @property
     def sizes(self) -> np.ndarray:
         """Each cluster's weight."""
-        return np.where(self.totals[:, COUNT] > 0, self.totals[:, WEIGHT], 0.0)
+        return self.totals[:, WEIGHT].copy()
 
     def update(self) -> np.ndarray:
         """Move each centre to the mean of its rows, and return how far each one went."""

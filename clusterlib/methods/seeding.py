@@ -108,7 +108,9 @@ def greedy(
     n_threads: int,
 ) -> Search[np.ndarray]:
     """Place twice as many centres as wanted and dissolve the surplus; then try to do better."""
-    points, weights = yield from representative_sample(points, weights, n_clusters, rng, n_threads)
+    size = 4000 + 100 * n_clusters + min(len(points) // 10, 50_000)
+    sample = representative_sample(points, weights, n_clusters, rng, n_threads, size)
+    points, weights = yield from sample
 
     def thin_out(centres: np.ndarray) -> Search[Partition]:
         crowd = yield from _settle(Partition(points, weights, centres, n_threads), 5)
@@ -173,25 +175,29 @@ def representative_sample(
     n_clusters: int,
     rng: np.random.Generator,
     n_threads: int,
+    size: int,
 ) -> Search[tuple[np.ndarray, np.ndarray]]:
-    """Return a few rows, weighted so that any centres cost about as much on them as on all.
+    """Return about `size` rows, weighted so that any centres cost about as much as on all.
 
     A uniform sample would miss outliers and small far clusters. So rows that rough centres serve
     badly are drawn more often, and weigh less in return. A small table is returned whole.
     """
-    size = 4000 + 100 * n_clusters + min(len(points) // 10, 50_000)
     if len(points) <= 2 * size:
         return points, weights
     pilot = draw_by_weight(weights, size // 4, rng)
     rough = yield from plus_plus(points[pilot], np.ones(len(pilot)), n_clusters, rng, n_threads)
     labels = rank(points, rough, n_threads).labels
     costs = weights * squared_to_own(points, rough, labels, n_threads)
-    odds = weights / np.bincount(labels, weights)[labels] / len(rough)
-    if costs.any():
-        odds += costs / costs.sum()
-    # One draw from each equal stretch of the odds: steadier than independent draws.
-    running = np.cumsum(odds)
-    spacing = running[-1] / size
-    draws = np.searchsorted(running[:-1], (np.arange(size) + rng.random(size)) * spacing)
-    rows, times = np.unique(draws, return_counts=True)
-    return points[rows], weights[rows] * times * spacing / odds[rows]
+
+    # Half the places go to the rough clusters in equal shares, and half by cost. The costliest rows
+    # are sure of a place and set aside, so that one huge outlier does not hide the others.
+    chances = weights / np.bincount(labels, weights)[labels] * (size / 2 / len(rough))
+    while costs.any() and np.count_nonzero(chances >= 1) < size:
+        by_cost = costs * (size / 2 / costs.sum())
+        is_sure = by_cost >= 1
+        if by_cost[is_sure].sum() < size / 8:
+            chances += by_cost
+            break
+        chances[is_sure], costs[is_sure] = 1, 0
+    rows = np.flatnonzero(rng.random(len(points)) < chances)
+    return points[rows], weights[rows] / np.minimum(chances[rows], 1)

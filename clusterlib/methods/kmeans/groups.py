@@ -3,26 +3,18 @@
 The proof is in docs/methods/kmeans.md.
 """
 
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from clusterlib.core.jit import summing_kernel
+from clusterlib.methods.partition import Partition
 
 TRIAL_ROWS_PER_CENTRE = 24
 # A sample lacks the farthest points, so in a trial the groups must be this much further apart.
 TRIAL_MARGIN = 1.1
 # Its few points also lie closer to a plane than all do, so it understates the bound.
 TRIAL_DISCOUNT = 0.8
-
-
-class Groups(NamedTuple):
-    """What the proof needs to know about each group's points."""
-
-    mean: np.ndarray
-    weight: np.ndarray
-    scatter: np.ndarray  # trace(S)
-    radius: np.ndarray  # the farthest point from the mean
 
 
 def group_bound(
@@ -43,48 +35,42 @@ def group_bound(
     groups = np.arange(len(centres)) if groups is None else groups
     while True:
         n_centres = np.bincount(groups)
-        summary = Groups(*_summarise(points, weights, owners, centres, groups, len(n_centres)))
-        explained = np.where(n_centres > points.shape[1], summary.scatter, 0.0)
-        for group in np.flatnonzero((n_centres > 1) & (n_centres <= points.shape[1])):
-            rows = np.flatnonzero((groups == group).take(owners))
-            offsets = points.take(rows, axis=0) - summary.mean[group]
-            explained[group] = _most_explained(offsets, weights[rows], n_centres[group])
-        bound = float((summary.scatter - explained).sum())
-        if bound <= floor:
+        if len(n_centres) == 1 and floor > 0:  # one group's bound holds for the best run too
             return -np.inf, groups
-        wander = explained / summary.weight
-        merged = _merge_rivals(
-            points, owners, centres, groups, n_centres, summary.mean, summary.radius, wander, margin
-        )
+        mean, weight, scatter, radius = _summarise(points, weights, owners, centres, groups)
+        merge = partial(_merge_rivals, points, owners, centres, groups, n_centres, mean, radius)
+        # Most rivals show even if the centres cannot wander, which spares the eigenvalues.
+        merged = merge(np.zeros(len(mean)), margin)
         if merged.max() == groups.max():
-            return bound, groups
+            explained = np.where(n_centres > points.shape[1], scatter, 0.0)
+            for group in np.flatnonzero((n_centres > 1) & (n_centres <= points.shape[1])):
+                rows = np.flatnonzero((groups == group).take(owners))
+                offsets = points.take(rows, axis=0) - mean[group]
+                explained[group] = _most_explained(offsets, weights[rows], n_centres[group])
+            bound = float((scatter - explained).sum())
+            if bound <= floor:
+                return -np.inf, groups
+            merged = merge(explained / weight, margin)
+            if merged.max() == groups.max():
+                return bound, groups
         groups = merged
 
 
-def promising_groups(
-    points: np.ndarray, weights: np.ndarray, owners: np.ndarray, centres: np.ndarray, share: float
-) -> np.ndarray | None:
-    """Try the proof on a small sample; return its groups if the bound keeps `share` of the cost."""
-    rows = _spread_sample(owners, len(centres), TRIAL_ROWS_PER_CENTRE)
-    sample, weights, owners = points[rows], weights[rows], owners[rows]
-    singles = np.arange(len(centres))
-    summary = Groups(*_summarise(sample, weights, owners, centres, singles, len(centres)))
-    groups = _merge_rivals(
-        sample,
-        owners,
-        centres,
-        singles,
-        np.ones_like(singles),
-        summary.mean,
-        summary.radius,
-        np.zeros(len(centres)),
-        TRIAL_MARGIN,
+def promising_groups(partition: Partition, owners: np.ndarray, target: float) -> np.ndarray | None:
+    """Try the proof on a small sample; return its groups if the bound might exceed `target`."""
+    stride = max(1, len(owners) // (len(partition.centres) * TRIAL_ROWS_PER_CENTRE))
+    awkward = _awkward_rows(
+        owners, partition.labels, partition.ranking.upper, len(partition.centres)
     )
-    if groups.max() == 0:  # one group bounds every clustering, so also the best one
-        return None
-    floor = TRIAL_DISCOUNT * share * summary.scatter.sum()
-    bound, groups = group_bound(sample, weights, owners, centres, groups, floor, TRIAL_MARGIN)
-    return groups if bound > floor and groups.max() > 0 else None
+    awkward = awkward[awkward >= 0]
+    rows = np.concatenate([awkward, np.arange(0, len(owners), stride)])
+    weights = partition.weights[rows]
+    weights[len(awkward) :] *= stride
+    floor = TRIAL_DISCOUNT * target
+    bound, groups = group_bound(
+        partition.points[rows], weights, owners[rows], partition.centres, None, floor, TRIAL_MARGIN
+    )
+    return groups if bound > floor else None
 
 
 def _most_explained(offsets: np.ndarray, weights: np.ndarray, n_centres: int) -> float:
@@ -96,20 +82,18 @@ def _most_explained(offsets: np.ndarray, weights: np.ndarray, n_centres: int) ->
 
 
 @summing_kernel
-def _spread_sample(owners: np.ndarray, n_centres: int, per_centre: int) -> np.ndarray:
-    """Return evenly spaced rows, and a first row of each cluster that they miss."""
-    stride = max(1, len(owners) // (n_centres * per_centre))
-    rows = np.empty(len(owners) // stride + 1 + n_centres, np.int64)
-    seen, count, n_seen = np.zeros(n_centres, np.bool_), 0, 0
-    for spacing in (stride, 1):
-        for row in range(0, len(owners), spacing):
-            if spacing < stride and n_seen == n_centres:
-                break
-            if not seen[owners[row]] or (spacing == stride and count * stride == row):
-                n_seen += not seen[owners[row]]
-                seen[owners[row]], rows[count] = True, row
-                count += 1
-    return rows[:count]
+def _awkward_rows(
+    owners: np.ndarray, labels: np.ndarray, distances: np.ndarray, n_centres: int
+) -> np.ndarray:
+    """Return the rows likeliest to spoil the proof: each cluster's farthest, and one that left."""
+    rows, farthest = np.full(2 * n_centres, -1), np.full(n_centres, -np.inf)
+    for row in range(len(owners)):
+        c = np.uint32(owners[row])
+        if distances[row] > farthest[c]:
+            farthest[c], rows[c] = distances[row], row
+        if labels[row] != c:
+            rows[n_centres + c] = row
+    return rows
 
 
 @summing_kernel
@@ -136,9 +120,9 @@ def _summarise(
     owners: np.ndarray,
     centres: np.ndarray,
     groups: np.ndarray,
-    n_groups: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    sizes = np.zeros(len(centres))
+    """Return each group's mean, weight, scatter trace(S), and greatest distance from the mean."""
+    sizes, n_groups = np.zeros(len(centres)), groups.max() + 1
     for row in range(len(points)):
         sizes[owners[row]] += weights[row]
     mean, weight = np.zeros((n_groups, points.shape[1])), np.zeros(n_groups)

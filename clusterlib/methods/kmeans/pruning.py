@@ -1,12 +1,15 @@
 """When a run's lower bound is worked out, and when it ends the run."""
 
 from dataclasses import dataclass
-from math import isqrt
+
+import numpy as np
 
 from clusterlib.methods.kmeans.groups import group_bound, promising_groups
-from clusterlib.methods.kmeans.region import region_bound, region_may_exceed
-from clusterlib.methods.kmeans.steps import BoundCheck, Update
+from clusterlib.methods.kmeans.region import region_bound, region_may_prune
+from clusterlib.methods.kmeans.steps import BoundCheck
 from clusterlib.methods.partition import Partition
+
+_FIBONACCI = {1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233, 377, 610}  # when to try the groups
 
 
 @dataclass
@@ -24,31 +27,31 @@ class Pruner:
 
     def remember(self, partition: Partition, iteration: int) -> None:
         """Note the partition whose means the centres are, before it is reassigned."""
-        self._sizes = partition.sizes
-        self._is_due = (
-            len(self._sizes) > 1
-            and self._sizes.all()
-            and (self.tracing or partition.cost > self.best_cost)
-            and (self.method == "region" or _is_fibonacci(iteration))
+        self._is_due = (self.method == "region" or iteration in _FIBONACCI) and (
+            self.tracing or partition.cost > self.best_cost
         )
         if self._is_due:
-            self._owners = partition.labels.copy()
+            self._owners, self._sizes = partition.labels.copy(), partition.sizes
+            self._is_due = len(self._sizes) > 1 and self._sizes.min() > 0
 
-    def check(self, partition: Partition, update: Update) -> BoundCheck | None:
+    def check(
+        self, partition: Partition, previous: np.ndarray, iteration: int
+    ) -> BoundCheck | None:
         """Return what is known of the final cost after the reassignment, if anything is."""
         if not self._is_due:
             return None
         target = self.best_cost + self.rounding
-        is_hopeful = partition.cost > target
+        excess = partition.cost - target
+        is_hopeful = excess > 0
         delta = groups = None
         if self.method == "region":
-            is_hopeful = is_hopeful and region_may_exceed(partition, self._sizes, target)
+            is_hopeful = is_hopeful and region_may_prune(partition, self._sizes, excess)
             if not (is_hopeful or self.tracing):
                 return None
             bound, delta = region_bound(partition, self._owners, self._sizes)
         else:
             state = partition.points, partition.weights, self._owners, partition.centres
-            groups = promising_groups(*state, target / update.cost) if is_hopeful else None
+            groups = promising_groups(partition, self._owners, target) if is_hopeful else None
             is_hopeful = groups is not None
             if not (is_hopeful or self.tracing):
                 return None
@@ -58,16 +61,11 @@ class Pruner:
         return BoundCheck(
             kind="prune" if bound > target else "bound",
             centres=partition.centres,
-            previous=update.previous,
+            previous=previous,
             cost=partition.cost,
-            iteration=update.iteration,
+            iteration=iteration,
             bound=bound,
             best_cost=self.best_cost,
             delta=delta,
             groups=groups,
         )
-
-
-def _is_fibonacci(number: int) -> bool:
-    """Whether `number` is one of 1, 2, 3, 5, 8, 13, ..., by Gessel's test."""
-    return any(isqrt(square) ** 2 == square for square in (5 * number**2 + 4, 5 * number**2 - 4))

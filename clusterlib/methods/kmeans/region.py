@@ -5,6 +5,8 @@ most max(0, (d1 + Δ)² - max(0, d2 - Δ)²) while no centre moves over Δ. G(Δ
 Wherever f(Δ) = n_min·Δ² - G(Δ) + G(0) is positive, the run cannot cross the border at Δ.
 """
 
+from math import sqrt
+
 import numpy as np
 
 from clusterlib.core.jit import summing_kernel
@@ -26,20 +28,21 @@ def region_bound(
     own, other = own_and_other(partition.points, partition.centres, owners, partition.n_threads)
     cost = float(np.einsum("i,i->", partition.weights, np.minimum(own, other) ** 2))
     total = sizes.sum()
-    delta = _first_safe_delta(own, other, partition.weights, sizes.min(), 0, np.sqrt(cost / total))
+    delta = _first_safe_delta(own, other, partition.weights, sizes.min(), 0.0, sqrt(cost / total))
     return cost - total * delta**2, delta
 
 
-def region_may_exceed(partition: Partition, sizes: np.ndarray, target: float) -> bool:
-    """Tell cheaply whether `region_bound` has a chance to exceed `target`.
+def region_may_prune(partition: Partition, sizes: np.ndarray, excess: float) -> bool:
+    """Tell cheaply whether `region_bound` has a chance to be within `excess` of the cost.
 
     It reuses the distances of the assignment just made. They understate G, and so Δ.
     """
-    limit = np.sqrt((partition.cost - target) / sizes.sum())
+    weights = sizes.tolist()
+    n_min, limit = min(weights), sqrt(excess / sum(weights))
     # The points that changed cluster alone keep f negative up to here.
-    least = 2 * partition.distance_left / sizes.min()
+    least = 2 * partition.distance_left / n_min
     _, nearest, second = partition.ranking
-    return _first_safe_delta(nearest, second, partition.weights, sizes.min(), least, limit) < limit
+    return _first_safe_delta(nearest, second, partition.weights, n_min, least, limit) < limit
 
 
 def own_and_other(

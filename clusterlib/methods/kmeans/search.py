@@ -23,15 +23,14 @@ def descend(
     for iteration in iterations:
         previous, cost_before = partition.centres, partition.cost if tol else 0.0
         moved = partition.update()
-        if tracing or pruner:
-            update = Update(
+        if tracing:
+            yield Update(
                 centres=partition.centres,
                 previous=previous,
                 cost=partition.cost,
                 iteration=iteration,
                 largest_move=float(moved.max()),
             )
-            yield update
         if pruner:
             pruner.remember(partition, iteration)
 
@@ -45,7 +44,7 @@ def descend(
         if tol and cost_before - partition.cost < tol * cost_before:
             ending = "stalled"
             break
-        if pruner and (check := pruner.check(partition, update)):
+        if pruner and (check := pruner.check(partition, previous, iteration)):
             yield check
             if check.kind == "prune":
                 return Run(None, partition.cost, iteration, pruned=True)
