@@ -61,7 +61,7 @@ def neighbour_graph(D: np.ndarray, *chosen: Sequence[int]) -> Figure:
     }
     fig, axes = figure(1, len(chosen), size=(9, 4.2), sharey=True, squeeze=False)
     for ax, medoids in zip(axes[0], chosen, strict=True):
-        here = nodes.index(tuple(sorted(medoids)))
+        here = nodes.index((min(medoids), max(medoids)))
         is_next = np.array([len(set(node) & set(medoids)) == 1 for node in nodes])
         is_down = is_next & (places[:, 1] < places[here, 1])
         for place, goes_down in zip(places[is_next], is_down[is_next], strict=True):

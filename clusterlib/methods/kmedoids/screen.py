@@ -49,12 +49,12 @@ class Screen:
         self._scale = 1 / (float(np.ptp(points, axis=0).max()) or 1.0)
         self._heaviest = problem.weights.max()
         self._weights = (problem.weights / self._heaviest).astype(np.float32)
-        self._columns = np.empty(points.shape[::-1], np.float32)
+        self._columns: np.ndarray = np.empty(points.shape[::-1], np.float32)
         for column, values, middle in zip(
             self._columns, problem.space.columns, centre, strict=True
         ):
             column[:] = (values - middle) * self._scale
-        # Rounding a row moves it by a share of its length; squares below 1e-38 are lost.
+        # Rounding moves a row by a share of its length. The small terms cover what underflows.
         lengths = np.sqrt(np.einsum("ij,ij->j", self._columns, self._columns))
         self._slack = 2 * _EPSILON * (lengths + 1e-11).astype(float)
         self._moved = float(((self._weights + 1e-30) * self._slack).sum())
@@ -113,6 +113,7 @@ def _sort_by_cluster(
     k: int,
     cells: np.ndarray,
 ) -> np.ndarray:
+    """Fill `cells`, and return where each cluster starts. Unsigned indices need no sign check."""
     edges, free = np.zeros(k + 1, np.int64), np.zeros(k, np.int64)
     for row in range(len(nearest)):
         free[np.uint32(nearest[row])] += 1
@@ -121,9 +122,9 @@ def _sort_by_cluster(
         free[slot] = edges[slot]
     order = np.zeros(edges[k], np.uint32)
     for row in range(len(nearest)):
-        slot = np.uint32(nearest[row])
-        order[np.uint64(free[slot])] = row
-        free[slot] += 1
+        own = np.uint32(nearest[row])
+        order[np.uint64(free[own])] = row
+        free[own] += 1
     for i in range(len(order)):
         row = order[i]
         cells[_WEIGHT, i] = weights[row]
@@ -139,6 +140,7 @@ def _sort_by_cluster(
 
 @summing_kernel
 def _far_bounds(cells: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each cluster's reach, and the least that it loses to a candidate beyond that."""
     reach, least_loss = np.empty(len(edges) - 1), np.empty(len(edges) - 1)
     for slot in range(len(reach)):
         at, size = edges[slot], edges[slot + 1] - edges[slot]
@@ -158,7 +160,7 @@ def _gain_and_loss(
 ) -> tuple[float, float]:
     """What one tile of a cluster gains from a candidate, and loses if its medoid then leaves."""
     n_columns, zero = len(point), np.float32(0)
-    first, count = np.uint64(at), np.uint64(size)  # unsigned: no check for negative indices
+    first, count = np.uint64(at), np.uint64(size)
     in_fours = n_columns - n_columns % 4
     for i in range(count):
         squares[i] = zero
@@ -179,7 +181,7 @@ def _gain_and_loss(
         change = cells[_WEIGHT, first + i] * (distance - cells[_D1, first + i])
         gain -= min(change, zero)
         loss += max(change, zero)
-    return gain, loss
+    return float(gain), float(loss)
 
 
 @summing_kernel
@@ -196,6 +198,7 @@ def _rule_out(
     slots: np.ndarray,
     is_hopeful: np.ndarray,
 ) -> None:
+    """Clear `is_hopeful` for each candidate whose gain pays for the loss of no medoid."""
     k, n_columns = len(reach), len(columns)
     points, squares = np.empty((_GROUP, n_columns), np.float32), np.empty(_TILE, np.float32)
     to_medoids = np.empty((_GROUP, k), np.float32)
@@ -212,7 +215,7 @@ def _rule_out(
                 for slot in range(k):
                     to_medoids[b, slot] += (medoids[c, slot] - x) * (medoids[c, slot] - x)
 
-        for slot in range(k):
+        for slot in range(k):  # the clusters within reach hold all the gain
             n_near = 0
             for b in range(count):
                 near[n_near] = b
@@ -224,7 +227,7 @@ def _rule_out(
                     gains[near[i]] += gain
                     losses[near[i], slot] += loss
 
-        for b in range(count):
+        for b in range(count):  # a far cluster is measured only if its least loss is affordable
             affordable = gains[b] * (1 + 2 * _TILE * _EPSILON) + margin
             wanted, pays = slots[first + b], False
             for slot in range(k):

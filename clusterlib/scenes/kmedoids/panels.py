@@ -26,12 +26,12 @@ def segments(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     return np.stack([starts, ends, np.full(ends.shape, np.nan)], axis=1).reshape(-1, 2).T
 
 
-def legend_below(ax: Axes, looks: dict[str, dict[str, Any]], side: str) -> None:
+def legend_below(ax: Axes, looks: dict[str, dict[str, Any]], corner: Any) -> None:
     """Explain marks in one line, in a bottom corner of the picture."""
     ax.legend(
         [Line2D([], [], **{**look, "ms": 8}) for look in looks.values()],
         looks,
-        loc=f"lower {side}",
+        loc=corner,
         bbox_to_anchor=(0, 0, 1, 1),
         bbox_transform=ax.figure.transFigure,
         ncols=len(looks),
@@ -67,7 +67,7 @@ class Walk:
         ax.yaxis.set_major_formatter(FuncFormatter(short_number))
         self._edge = max(1.0, 0.14 * longest)
         lines = {"the walk": INK, "edge down to a cheaper neighbour": GOOD, "edge up": FAINT}
-        legend_below(ax, {name: {"color": colour} for name, colour in lines.items()}, "right")
+        legend_below(ax, {name: {"color": colour} for name, colour in lines.items()}, "lower right")
 
         left, top, self._limit = left + 0.29, 0.0, trace[0].limit
         if self._limit:
@@ -135,7 +135,7 @@ class Samples:
             "all rows": {"marker": "s", "color": INK, "ls": "", "ms": 7},
             "best so far": {"color": GOOD, "ls": "--"},
         }
-        legend_below(ax, self._looks, "right")
+        legend_below(ax, self._looks, "lower right")
 
     def draw(self, index: int) -> None:
         """Draw what is known of the samples so far."""

@@ -68,7 +68,7 @@ class MedoidScene(Scene):
         names = ["medoid", "candidate", "leaves", "gains", "loses", "tried"]
         names = ["medoid", "sampled"] if self._is_clara else names
         names = names[:-1] if isinstance(self.model, PAM) else names
-        legend_below(ax, {name: {"ls": "", **_LOOKS[name]} for name in names}, "left")
+        legend_below(ax, {name: {"ls": "", **_LOOKS[name]} for name in names}, "lower left")
 
     def draw(self, index: int) -> None:
         step, plane = self.trace[index], self.projection
