@@ -8,12 +8,12 @@ import clusterlib as cl
 from clusterlib.scenes import scene_for
 from clusterlib.scenes.centres import borders
 from clusterlib.scenes.hamerly import is_skipped
+from clusterlib.scenes.landscape import Landscape
 from clusterlib.scenes.pruning import margin
 from clusterlib.scenes.restarts import costs_not_paid
-from clusterlib.scenes.solution_space import landscape
 
 RNG = np.random.default_rng(0)
-BLOBS, _ = make_blobs(150, centers=[[0, 0], [10, 1], [2, 12], [18, 13]], random_state=0)
+BLOBS, _ = make_blobs(150, centers=[[0, 0], [20, 2], [4, 24], [36, 26]], random_state=0)
 WIDE, _ = make_blobs(120, 5, centers=3, random_state=0)
 LINE = (np.repeat([0, 5, 11], 30) + RNG.normal(0, 0.4, 90))[:, None]
 CORNERS = np.vstack(
@@ -129,7 +129,14 @@ def test_the_drawn_margin_turns_positive_at_the_delta_of_the_step():
 def test_the_landscape_is_the_cost_of_each_pair_of_centres():
     weights, ticks = RNG.uniform(1, 2, len(LINE)), np.linspace(-1, 12, 6)
     costs = [[weights @ abs(LINE - [a, b]).min(axis=1) ** 2 for b in ticks] for a in ticks]
-    np.testing.assert_allclose(landscape(LINE[:, 0] + 1e6, weights, ticks + 1e6), costs, rtol=1e-6)
+    landscape = Landscape(LINE[:, 0] + 1e6, weights)
+    np.testing.assert_allclose(landscape.costs(ticks + 1e6, ticks + 1e6), costs, rtol=1e-6)
+
+
+def test_the_valleys_are_where_runs_end():
+    ends = random_starts(2, 50).fit(LINE).runs_["cost"].round(6)
+    valleys = Landscape(LINE[:, 0], np.ones(len(LINE))).valleys()[:, 2].round(6)
+    assert len(set(ends)) > 1 and set(ends) <= set(valleys) and valleys[0] == ends.min()
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from clusterlib.methods.kmeans.steps import rounded
+from clusterlib.core.words import amount
 from clusterlib.plot.style import BAD, COLOURS, FAINT, INK, MUTED, colour
 from clusterlib.scenes.base import Question
 from clusterlib.scenes.curve import short_number
-from clusterlib.scenes.kmeans import KMeansScene, symbol
+from clusterlib.scenes.kmeans import KMeansScene, sample
 
 
 def is_skipped(bounds: Any, rows: Any) -> Any:
@@ -35,8 +35,8 @@ class HamerlyScene(KMeansScene):
     @property
     def pseudocode(self) -> list[tuple[str, str]]:  # type: ignore[override]
         wording = {
-            "assign": "    assign: skip if u < max(l, s), else measure afresh",
-            "update": "    update centres; u += own move; l -= largest other move",
+            "assign": "    assign: skip if u < max(ℓ, s), else measure afresh",
+            "update": "    update centres; u += own move; ℓ -= largest other move",
         }
         return [(wording.get(kinds, text), kinds) for text, kinds in super().pseudocode]
 
@@ -51,11 +51,11 @@ class HamerlyScene(KMeansScene):
         self._work.yaxis.set_major_formatter(FuncFormatter(short_number))
         pale, ringed = {"color": colour(0), "alpha": 0.3, "mew": 0}, {"mfc": colour(0), "mew": 0.7}
         entries = {
-            "measured": (Patch(color=MUTED), symbol("o", 5, **ringed)),
-            "skipped": (Patch(color=FAINT, alpha=0.5), symbol("o", 5, **pale)),
-            "the watched point (click another)": symbol("*", 11, mfc="white"),
+            "measured": (Patch(color=MUTED), sample("o", 5, **ringed)),
+            "skipped": (Patch(color=FAINT, alpha=0.5), sample("o", 5, **pale)),
+            "the watched point (click another)": sample("*", 11, mfc="white"),
             "u: its own centre is inside": Line2D([], [], color=BAD, linewidth=1.6),
-            "l: all other centres are outside": Line2D(
+            "ℓ: all other centres are outside": Line2D(
                 [], [], color=COLOURS[6], ls="--", linewidth=1.6
             ),
             "s: half-way to the next centre": Line2D([], [], color=INK, ls=":", linewidth=1.2),
@@ -126,7 +126,7 @@ class HamerlyScene(KMeansScene):
     def _explain(self, bounds: Any, row: int) -> str:
         own, upper, lower, safe_radius = (part[row] for part in bounds)
         if upper < lower:
-            verdict = f"u < l, so no centre can be nearer than centre {own}: skip it"
+            verdict = f"u < ℓ, so no centre can be nearer than centre {own}: skip it"
         elif upper < safe_radius:
             verdict = f"u < s, so it is less than half-way from centre {own} to any other: skip it"
         else:
@@ -157,7 +157,7 @@ class HamerlyScene(KMeansScene):
 
 def _figures(bounds: Any, row: int) -> str:
     _, upper, lower, safe_radius = (part[row] for part in bounds)
-    return f"u = {rounded(upper, 4)}, l = {rounded(lower, 4)} and s = {rounded(safe_radius, 4)}"
+    return f"u = {amount(upper, 4)}, ℓ = {amount(lower, 4)} and s = {amount(safe_radius, 4)}"
 
 
 SCENE = HamerlyScene

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.optimize import linear_sum_assignment
 
-from clusterlib.methods.kmeans.steps import rounded
+from clusterlib.core.words import amount
 from clusterlib.methods.nearest import rank, squared_distances
 from clusterlib.methods.seeding import GreedyStep
 from clusterlib.plot.style import BAD, FAINT, INK, MUTED, colour
@@ -24,7 +24,7 @@ ENDINGS = "converged stalled cut_off refill"
 _TITLES = {
     "overseed": "Greedy start: too many centres",
     "dissolve": "Greedy start: dissolve the least needed",
-    "regrow": "Greedy start: try more centres",
+    "regrow": "Greedy start: split and dissolve again",
     "start": "The starting centres",
     "assign": "Assign: the centres hold still",
     "update": "Update: the points keep their clusters",
@@ -39,7 +39,7 @@ _TITLES = {
 _LARGEST_HALO = 46  # in points
 
 
-def symbol(marker: str, size: float = 7, **look: Any) -> Line2D:
+def sample(marker: str, size: float = 7, **look: Any) -> Line2D:
     """Return a legend's sample of a marker."""
     return Line2D([], [], marker=marker, ms=size, linestyle="", **{"color": INK, **look})
 
@@ -73,7 +73,7 @@ class KMeansScene(Scene):
         self.show_plane(self.panel(0, 0, 0.62, 1))
         is_greedy = np.array([isinstance(step, GreedyStep) for step in self.trace])
         entries = {
-            "point that changed cluster": symbol("o", 8, mfc="none"),
+            "point that changed cluster": sample("o", 8, mfc="none"),
             **self.plane_legend(),
         }
         ax = self.panel(
@@ -86,7 +86,7 @@ class KMeansScene(Scene):
             edges = np.arange(len(is_greedy)) - 0.5
             band = {"step": "post", "color": FAINT, "alpha": 0.35, "linewidth": 0}
             ax.fill_between(edges, is_greedy * 1, transform=ax.get_xaxis_transform(), **band)
-            entries["greedy start: more than k centres"] = Patch(color=FAINT, alpha=0.35, lw=0)
+            entries["the greedy start"] = Patch(color=FAINT, alpha=0.35, lw=0)
         self.legend(entries, 0.66)
 
     def draw(self, index: int) -> None:
@@ -115,14 +115,14 @@ class KMeansScene(Scene):
     def plane_legend(self) -> dict[str, Any]:
         """Explain the marks that `draw_plane` can make for this trace."""
         entries: dict[str, Any] = {
-            "centre, with its number": symbol("o", 10, color=colour(0), mec=INK, mew=1.4),
+            "centre, with its number": sample("o", 10, color=colour(0), mec=INK, mew=1.4),
         }
         if self.table.values.shape[1] > 1:
             entries["its path so far"] = Line2D([], [], color=INK, marker=".", linewidth=1.3)
         if self.has_borders:
             entries["border between clusters"] = Line2D([], [], color=MUTED, linewidth=0.9)
         if any(step.kind == "dissolve" for step in self.trace):
-            entries["loss if dissolved (by area)"] = symbol("o", 12, color=BAD, alpha=0.3, mew=0)
+            entries["loss if dissolved (by area)"] = sample("o", 12, color=BAD, alpha=0.3, mew=0)
         return entries
 
     def draw_plane(self, index: int) -> None:
@@ -207,14 +207,13 @@ class KMeansScene(Scene):
         step, numbers, point = self.trace[index], self.numbers[index], self.table.values[[row]]
         distances = np.sqrt(squared_distances(point, step.centres)[0])
         nearest = ", ".join(
-            f"{rounded(distances[c], 3)} from centre {numbers[c]}"
-            for c in np.argsort(distances)[:3]
+            f"{amount(distances[c], 3)} from centre {numbers[c]}" for c in np.argsort(distances)[:3]
         )
         where = f"Row {self.table.rows[row]} is {nearest}."
         if step.kind == "start":
             return where
         own = rank(point, self._owners(index)).labels[0]
-        share = rounded(self.table.weights[row] * distances[own] ** 2, 3)
+        share = amount(self.table.weights[row] * distances[own] ** 2, 3)
         return f"{where} It belongs to cluster {numbers[own]}, and adds {share} to the cost."
 
     def question(self, index: int) -> Question | None:
@@ -241,7 +240,7 @@ class KMeansScene(Scene):
         if not rivals or not np.isin(numbers[offered], self.numbers[index - 1]).all():
             return None
         losses = ", ".join(
-            f"{rounded(step.losses[c], 3)} without centre {numbers[c]}" for c in offered
+            f"{amount(step.losses[c], 3)} without centre {numbers[c]}" for c in offered
         )
         return Question(
             "One of these centres is dissolved next. Which would be missed least?",

@@ -9,8 +9,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from scipy.spatial import ConvexHull
 
+from clusterlib.core.words import amount
 from clusterlib.methods.kmeans.region import own_and_other
-from clusterlib.methods.kmeans.steps import BoundCheck, rounded
+from clusterlib.methods.kmeans.steps import BoundCheck
 from clusterlib.methods.nearest import rank
 from clusterlib.plot.style import GOOD, INK, MUTED
 from clusterlib.scenes.base import Question, Slider
@@ -91,10 +92,10 @@ class PruningScene(KMeansScene):
             which = "centre" if len(group) == 1 else "one of the centres"
             return f"{name} will always belong to {which} {', '.join(map(str, group[:20]))}."
         (own,), (other,) = own_and_other(point, step.centres, owner)
-        risk = f"It can switch once Δ > {rounded((other - own) / 2, 3)}"
+        risk = f"It can switch once Δ > {amount((other - own) / 2, 3)}"
         return (
-            f"{name} is d1 = {rounded(own, 3)} from centre {owner[0]}, which owned it at the last "
-            f"update, and d2 = {rounded(other, 3)} from the nearest other. "
+            f"{name} is d1 = {amount(own, 3)} from centre {owner[0]}, which owned it at the last "
+            f"update, and d2 = {amount(other, 3)} from the nearest other. "
             f"{risk if own <= other else 'It has just switched'}."
         )
 
@@ -105,14 +106,14 @@ class PruningScene(KMeansScene):
         if step.bound == -np.inf and step.cost <= step.best_cost:
             return None
         if step.bound == -np.inf:
-            why = f"It costs {rounded(step.cost - step.best_cost, 4)} more than the best, but "
+            why = f"It costs {amount(step.cost - step.best_cost, 4)} more than the best, but "
             why += "nothing proves that it cannot still fall that far."
         else:
             side = "above" if step.kind == "prune" else "not above"
-            why = f"It cannot end below {rounded(step.bound)}, which is {side} the best so far."
+            why = f"It cannot end below {amount(step.bound)}, which is {side} the best so far."
         return Question(
-            f"Run {step.run} now costs {rounded(step.cost)}, and the best so far is "
-            f"{rounded(step.best_cost)}. Is this run pruned here?",
+            f"Run {step.run} now costs {amount(step.cost)}, and the best so far is "
+            f"{amount(step.best_cost)}. Is this run pruned here?",
             ["Pruned", "It goes on"],
             "Pruned" if step.kind == "prune" else "It goes on",
             why,
@@ -140,7 +141,7 @@ class PruningScene(KMeansScene):
         if step.delta is None or step.delta == np.inf:
             self.title(ax, "No useful Δ")
             return
-        self.title(ax, f"First safe Δ: {rounded(step.delta, 3)}")
+        self.title(ax, f"First safe Δ: {amount(step.delta, 3)}")
         ax.plot(step.delta, 0, "o", color=GOOD, clip_on=False)
         for place in plane(step.centres):
             plane.circle(place, step.delta, fill=True, zorder=4, **_PROVED)

@@ -71,7 +71,8 @@ class RestartCurves:
             if getattr(step, "bound", -np.inf) > -np.inf:
                 marks["lower bound on its end"].append((index, x, step.bound))
             marks["best so far"].append((index, x, best))
-            self._now[index] = x, step.cost if step.kind != "start" else np.nan
+            if step.kind != "start":  # an update's dot appears with the assignment after it
+                self._now[index] = self._now[index - 1] if step.kind == "update" else (x, step.cost)
             if step.kind == "prune":
                 rest = [step.cost, *costs_not_paid(trace, step)]
                 marks["pruned"].append((index, x, step.cost))
@@ -89,7 +90,8 @@ class RestartCurves:
 
         # The first costs of a run are far higher, and would flatten all that decides its fate.
         span = max(self.dearest_end - best, 0.2 * best) or 1.0
-        ax.set_ylim(max(best - 0.7 * span, 0), self.dearest_end + 0.6 * span)
+        lowest = self._marks["lower bound on its end"][:, 2].min(initial=best)
+        ax.set_ylim(max(lowest - 0.2 * span, 0), self.dearest_end + 0.6 * span)
         ax.set(xlim=(-0.5, x + 0.5), xlabel="run (a dot for each iteration)", ylabel="cost")
         shown = [0]
         for run, start in enumerate(starts):

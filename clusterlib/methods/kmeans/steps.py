@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from clusterlib.core.trace import Step
+from clusterlib.core.words import amount, counted
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,16 +31,16 @@ class KMeansStep(Step):
 
     @property
     def caption(self) -> str:
-        after = f"after {_count(self.iteration, 'iteration')}, at a cost of {rounded(self.cost)}"
+        after = f"after {counted(self.iteration, 'iteration')}, at a cost of {amount(self.cost)}"
         return {
-            "start": f"Run {self.run} starts from {_count(len(self.centres), 'centre')}. "
+            "start": f"Run {self.run} starts from {counted(len(self.centres), 'centre')}. "
             "No point has a cluster yet.",
             "converged": f"Nothing can change any more: run {self.run} has converged {after}.",
             "stalled": f"The cost fell by less than tol, so run {self.run} stops {after}.",
             "cut_off": f"Run {self.run} reaches max_iter and is cut off {after}.",
             "refill": "Each centre with no points jumps to the point that is served worst. "
-            f"The cost falls to {rounded(self.cost)}.",
-            "best": f"Run {self.run} is kept: its cost of {rounded(self.cost)} is the lowest.",
+            f"The cost falls to {amount(self.cost)}.",
+            "best": f"Run {self.run} is kept: its cost of {amount(self.cost)} is the lowest.",
         }[self.kind]
 
 
@@ -60,7 +61,7 @@ class Assign(KMeansStep):
 
     @property
     def caption(self) -> str:
-        cost = f"The cost is {rounded(self.cost)}."
+        cost = f"The cost is {amount(self.cost)}."
         if self.iteration == 0:
             return f"Assign: each of the {self.n_moved:,} points goes to its nearest centre. {cost}"
         moved = {0: "no point changes", 1: "1 point changes"}.get(
@@ -68,7 +69,7 @@ class Assign(KMeansStep):
         )
         if self.bounds is None:
             return f"Assign: {moved} cluster. {cost}"
-        skipped = _count(len(self.bounds[0]) - self.n_measured, "point")
+        skipped = counted(len(self.bounds[0]) - self.n_measured, "point")
         return (
             f"Assign: the bounds skip {skipped}; {self.n_measured:,} must be measured, "
             f"and {moved} cluster. {cost}"
@@ -95,7 +96,7 @@ class Update(KMeansStep):
     def caption(self) -> str:
         return (
             f"Update {self.iteration}: each centre moves to the mean of its points, by at most "
-            f"{rounded(self.largest_move, 3)}. The cost is now {rounded(self.cost)}."
+            f"{amount(self.largest_move, 3)}. The cost is now {amount(self.cost)}."
         )
 
 
@@ -118,23 +119,14 @@ class BoundCheck(KMeansStep):
         if self.bound == -np.inf:
             return "No useful lower bound can be proved yet, so the run goes on."
         if self.groups is None:
-            proof = f"No centre can move more than Δ = {rounded(self.delta, 3)} from here"
+            proof = f"No centre can move more than Δ = {amount(self.delta, 3)} from here"
         elif self.groups.max() == 0:
             proof = "All centres fall in one group"
         else:
             proof = f"No point can ever move between the {self.groups.max() + 1} groups"
-        claim = f"{proof}, so run {self.run} ends at a cost of at least {rounded(self.bound)}."
+        claim = f"{proof}, so run {self.run} ends at a cost of at least {amount(self.bound)}."
         if self.kind == "prune":
-            return f"{claim} That is above the best so far, {rounded(self.best_cost)}: pruned."
+            return f"{claim} That is above the best so far, {amount(self.best_cost)}: pruned."
         if self.best_cost == np.inf:
             return f"{claim} There is no finished run to beat yet."
-        return f"{claim} That does not exceed the best so far, {rounded(self.best_cost)}: go on."
-
-
-def rounded(value: float, digits: int = 6) -> str:
-    """Write a number to about this many digits, as 1,114 rather than 1.11e+03."""
-    return format(value, ",.0f" if 10 ** (digits - 1) <= abs(value) < 1e12 else f",.{digits}g")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+        return f"{claim} That does not exceed the best so far, {amount(self.best_cost)}: go on."
