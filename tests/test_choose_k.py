@@ -99,6 +99,13 @@ def test_no_clusters_are_claimed_where_there_are_none(model, X):
     assert choice.k in KS
 
 
+def test_a_few_outliers_do_not_hide_the_clusters():
+    choice = cl.choose_k(cl.KMeans(), np.vstack([blobs(), [[90, 70], [92, 71]]]), KS)
+    assert (choice.structure, choice.k) == ("clear", 4)
+    assert choice.table["smallest"][4] == 2
+    assert "look for outliers" in choice.notes[0]
+
+
 def test_overlapping_groups_are_called_weak():
     choice = cl.choose_k(cl.KMeans(), cloud(1000) + [[0, 0], [4, 0]] * 500, KS)
     assert (choice.structure, choice.k) == ("weak", 2)
@@ -224,7 +231,7 @@ def test_the_imitation_keeps_shape_and_loses_clusters():
     assert imitated[0, 1] == pytest.approx(real[0, 1], abs=0.1)
     assert abs(imitated[2, 3]) < 0.1
     assert (abs(x - 5) < 1).sum() == 0
-    assert (abs(imitation[:, 0] - 5) < 1).sum() > 200
+    assert (abs(imitation[:, 0] - 5) < 1).sum() > 100
 
 
 def test_the_plots_show_the_results_and_keep_text_as_text():

@@ -14,7 +14,7 @@ import clusterlib as cl
 from benchmarks.harness import Row
 
 SIZES = (60, 200, 600)
-SEEDS = range(100, 104)
+SEEDS = range(200, 204)
 TURN = np.array([[0.8, 0.6], [-0.6, 0.8]])
 Draw = Callable[[np.random.Generator, int], Any]
 

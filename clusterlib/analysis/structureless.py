@@ -1,8 +1,9 @@
 """A table like a given one, but with no clusters: the yardstick for a silhouette.
 
 Any method cuts any table into k pieces, and a long, skewed or coarse table gives those pieces a
-high silhouette. So the imitation keeps what is mere shape (each column's range and skew, and the
-correlations between numbers) and loses what makes clusters (valleys, and ties between categories).
+high silhouette. So the imitation keeps what is mere shape (each column's range and skew, the
+outliers, and the correlations between numbers) and loses what makes clusters (valleys, and ties
+between categories).
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.stats import rankdata
 from sklearn.utils.extmath import randomized_svd
 
 _FEW_VALUES = 12
+_IMITATED = 0.98
 _MAP_AXES = 50
 
 
@@ -24,18 +26,17 @@ def structureless(
     is_amount = ~is_category & (n_values > 2)
     imitation = np.empty_like(values)
     for columns in _variables(values, np.flatnonzero(~is_amount), ~is_category & (n_values == 2)):
-        imitation[:, columns] = values[np.ix_(rng.permutation(len(values)), columns)]
+        imitation[:, columns] = rng.permutation(values[:, columns])
     if not is_amount.any():
         return imitation
 
-    cloud = _correlated_noise(values[:, is_amount], rng)
-    for j, noise in zip(np.flatnonzero(is_amount), cloud.T, strict=True):
-        ordered = np.sort(values[~np.isnan(values[:, j]), j])
-        rows = rng.permutation(len(values))[: len(ordered)]  # as many cells stay missing
-        if not _is_a_scale(ordered):
-            ordered = _draw_like(fill_valleys(ordered), rng)
-        imitation[:, j] = np.nan
-        imitation[rows[noise[rows].argsort()], j] = ordered
+    # The farthest rows stay as they are. Outliers then lift the real silhouette and the baseline
+    # alike, so they neither pass for clusters nor hide the clusters among the other rows.
+    amounts = values[:, is_amount]
+    offsets = (amounts - np.nanmedian(amounts, axis=0)) / np.nanstd(amounts, axis=0)
+    inner = np.argsort(np.nansum(offsets**2, axis=1))[: int(_IMITATED * len(values))]
+    amounts[inner] = _one_cloud(amounts[inner], rng)
+    imitation[:, is_amount] = amounts
     return imitation
 
 
@@ -54,6 +55,20 @@ def structureless_distances(
     return [squareform(pdist(structureless(places, no_categories, rng))) for _ in range(count)]
 
 
+def _one_cloud(amounts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Deal out each column's values, with its valleys filled, in the order of correlated noise."""
+    cloud = np.full_like(amounts, np.nan)
+    for column, noise, new in zip(
+        amounts.T, _correlated_noise(amounts, rng).T, cloud.T, strict=True
+    ):
+        ordered = np.sort(column[~np.isnan(column)])
+        rows = rng.permutation(len(column))[: len(ordered)]  # as many cells stay missing
+        if not _is_a_scale(ordered):
+            ordered = _draw_like(fill_valleys(ordered), rng)
+        new[rows[noise[rows].argsort()]] = ordered
+    return cloud
+
+
 def fill_valleys(ordered: np.ndarray) -> np.ndarray:
     """Move sorted numbers as little as it takes to thin out steadily from the middle one."""
     gaps = np.diff(ordered)
@@ -67,6 +82,8 @@ def fill_valleys(ordered: np.ndarray) -> np.ndarray:
 def _is_a_scale(ordered: np.ndarray) -> bool:
     """Tell a rating or a small count, whose gaps are the steps of its scale and no valleys."""
     steps = np.diff(np.unique(ordered))
+    if len(steps) < 2:
+        return True
     return len(steps) < min(_FEW_VALUES, len(ordered) / 2) and steps.max() <= 5 * np.median(steps)
 
 
@@ -91,7 +108,7 @@ def _variables(values: np.ndarray, columns: np.ndarray, is_flag: np.ndarray) -> 
     groups: list[list[int]] = []
     raised = np.zeros(len(values), dtype=bool)
     for j in columns:
-        flag = values[:, j] == values[:, j].max()
+        flag = values[:, j] == np.fmax.reduce(values[:, j])
         if groups and is_flag[j] and is_flag[groups[-1][-1]] and not (raised & flag).any():
             groups[-1].append(j)
             raised |= flag

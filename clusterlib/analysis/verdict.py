@@ -110,7 +110,7 @@ class KChoice:
                 n_rows < _FEW_ROWS and self.structure != "clear"
             ),
             f"At k={self.k} one cluster holds only {smallest:,} of the rows: look for outliers.": (
-                smallest < 0.01 * n_rows / self.k or smallest == 1
+                smallest <= max(0.1 * n_rows / self.k, 1)
             ),
             f"{self.k} is the largest k tried, so try larger ones too.": (
                 at_the_edge and self.structure != "none"

@@ -37,10 +37,10 @@ def choose_k(choice: KChoice) -> Figure:
     stability.axhline(STABLE, color=MUTED, linestyle=":", label="stable above this line")
     cost.set_title("Look for a bend", fontsize=10)
     silhouette.set_title("Look for a lead over the baseline", fontsize=10)
-    stability.set_title("Do half the rows agree?", fontsize=10)
-    for ax in (cost, silhouette):
-        low, high = ax.get_ylim()
-        ax.set_ylim(min(ax.dataLim.y0, 0), high + 0.03 * (high - min(low, 0)))
+    stability.set_title("Look for refits that agree", fontsize=10)
+    cost.set_ylim(0, 1.05 * cost.dataLim.y1 or 1)
+    # Zooming in further would make a trifling lead look large.
+    silhouette.set_ylim(min(silhouette.dataLim.y0, 0), max(silhouette.dataLim.y1 + 0.05, 0.4))
     stability.set_ylim(min(stability.dataLim.y0, 0), 1.05)
     cost.xaxis.set_major_locator(MaxNLocator(10, integer=True, min_n_ticks=1))
 

@@ -54,11 +54,13 @@ def silhouette(
         top += len(bars) + gap
 
     ax.axvline(0, color=MUTED, linewidth=0.8)
-    ax.axvline(widths.mean(), color=INK, linestyle="--", label=f"mean {widths.mean():.2f}")
+    mean = widths.mean()
+    ax.plot([mean, mean], [0, top], color=INK, linestyle="--", linewidth=1.2)
+    side = "right" if mean > 0.8 else "center"
+    ax.text(mean, -0.01 * top, f"mean {mean:z.2f}", ha=side, va="bottom", fontsize=9)
     ax.set_yticks(list(ticks), list(ticks.values()))
-    ax.set(xlim=(min(widths.min() - 0.02, -0.1), 1), ylim=(top, -gap))
+    ax.set(xlim=(min(widths.min() - 0.02, -0.1), 1), ylim=(top, -0.1 * top))
     ax.set(xlabel="silhouette width", ylabel="cluster (rows)")
-    ax.legend(loc="lower right", frameon=False, fontsize=9)
     if title:
         ax.set_title(plain(title), fontsize=11)
     assert isinstance(ax.figure, Figure)
