@@ -11,6 +11,7 @@ import pandas as pd
 
 from clusterlib.analysis.columns import holds_numbers
 from clusterlib.analysis.wording import as_html, html_table, short
+from clusterlib.core.words import counted
 
 MOST_CLUSTERS = 1_000
 SMALLEST_GAP = 0.2  # between a trait's share inside and outside, for it to be worth telling
@@ -55,9 +56,9 @@ class Profile:
 
     def heading(self, cluster: Any) -> str:
         """Return a cluster's name and size in words."""
-        size = self.sizes.loc[cluster]
-        rows = "1 row" if size == 1 else f"{size:,} rows"
-        return f"Cluster {cluster}: {rows} ({size / self.sizes.sum():.0%})"
+        size = int(self.sizes.loc[cluster])
+        name = cluster if isinstance(cluster, str) else f"Cluster {cluster}"
+        return f"{name}: {counted(size, 'row')} ({size / self.sizes.sum():.0%})"
 
     def _sentences(self, cluster: Any) -> list[str]:
         return [

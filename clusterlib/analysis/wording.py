@@ -7,6 +7,8 @@ from html import escape
 import numpy as np
 import pandas as pd
 
+from clusterlib.core.words import amount
+
 _CELL = "padding:1px 10px;text-align:left;line-height:1.6"
 
 
@@ -15,7 +17,7 @@ def short(value: object, width: int = 60) -> str:
     if pd.isna(value) is True:
         return "missing"
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+        return amount(float(value))
     text = str(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 

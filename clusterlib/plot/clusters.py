@@ -71,7 +71,7 @@ def clusters(
 
     panels = [ax] if ax is not None else _grid(max(len(views), 1))
     for panel, columns in zip(panels, views or [table.columns], strict=True):
-        _draw(panel, table[columns] if views else table, codes)
+        _draw(panel, table[columns] if views else table, codes, is_whole=not views)
     fig = cast(Figure, panels[0].figure)
     if len(panels) == 1:
         panels[0].set_title(" ".join(notes), fontsize=11)
@@ -124,7 +124,7 @@ def _grid(n_panels: int) -> list[Axes]:
     return fig.axes
 
 
-def _draw(ax: Axes, table: pd.DataFrame, codes: np.ndarray) -> None:
+def _draw(ax: Axes, table: pd.DataFrame, codes: np.ndarray, is_whole: bool) -> None:
     """Draw one panel. The rows of `table` beyond the last code are centres."""
     n_rows = len(codes)
     if table.shape[1] > 2:
@@ -140,7 +140,7 @@ def _draw(ax: Axes, table: pd.DataFrame, codes: np.ndarray) -> None:
             [_along(ax.xaxis, table, 0, n_rows), _along(ax.yaxis, table, 1, n_rows)]
         )
         spans = np.nanmax(xy, axis=0) - np.nanmin(xy, axis=0)
-        if all(map(_is_number, table.dtypes)) and spans.max() < 4 * spans.min():
+        if is_whole and all(map(_is_number, table.dtypes)) and spans.max() < 4 * spans.min():
             ax.set_aspect("equal", adjustable="box" if _shares_axes(ax) else "datalim")
     style.draw_points(ax, xy[:n_rows], codes, alpha=0.85)
     ax.plot(*xy[n_rows:].T, **_CENTRE)

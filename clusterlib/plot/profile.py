@@ -68,4 +68,6 @@ def _draw(ax: Axes, found: Profile, cluster: Any, colour: str, most: int, width:
         ax.text(0.02, most / 2, "no single column sets it apart", fontsize=9, color=style.MUTED)
     ax.set(xlim=(0, 1), ylim=(most, 0), yticks=[], xticks=[0, 0.5, 1])
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_title(style.plain(found.heading(cluster), width), loc="left", fontsize=10, weight="bold")
+    ax.set_title(
+        style.plain(found.heading(cluster), width - 10), loc="left", fontsize=10, weight="bold"
+    )
