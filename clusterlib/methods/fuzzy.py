@@ -36,30 +36,32 @@ def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndar
 
     The ratios are at most 1, so their powers cannot overflow however near `alpha` is to 1.
     """
-    nearest = distances.min(axis=0)
-    ratios = np.empty(distances.shape)
-    _ratios(distances, nearest, ratios)
-    return ratios, _power(ratios, 1 / (alpha - 1))
-
-
-def _power(ratios: np.ndarray, exponent: float) -> np.ndarray:
-    """The usual alphas give small whole exponents, for which a few products are much quicker."""
-    whole = round(exponent)
-    if whole > 20 or not isclose(exponent, whole, rel_tol=1e-14):
-        return ratios**exponent
-    if whole == 1:
-        return ratios
-    square = np.square(_power(ratios, whole // 2))
-    return square * ratios if whole % 2 else square
+    exponent = 1 / (alpha - 1)
+    # The usual alphas give small whole exponents, for which products are much quicker than powers.
+    is_whole = exponent < 21 and isclose(exponent, round(exponent), rel_tol=1e-14)
+    ratios, closeness = np.empty((2, *distances.shape))
+    _ratios(distances, distances.min(axis=0), round(exponent) if is_whole else 1, ratios, closeness)
+    return ratios, closeness if is_whole else np.power(ratios, exponent, out=closeness)
 
 
 @kernel
-def _ratios(distances: np.ndarray, nearest: np.ndarray, ratios: np.ndarray) -> None:
-    """A point that lies on centres gets 1 for those, and 0 for the rest."""
-    for cluster in range(distances.shape[0]):
-        for i in range(distances.shape[1]):
+def _ratios(
+    distances: np.ndarray,
+    nearest: np.ndarray,
+    exponent: int,
+    ratios: np.ndarray,
+    powers: np.ndarray,
+) -> None:
+    """Fill `ratios`, and their `powers` by squaring. A point on a centre gets 1 there, else 0."""
+    for cluster in range(len(distances)):
+        for i in range(len(nearest)):
             distance = distances[cluster, i]
-            ratios[cluster, i] = 1.0 if distance == nearest[i] else nearest[i] / distance
+            ratio = 1.0 if distance == nearest[i] else nearest[i] / distance
+            power, square = 1.0, ratio
+            for bit in range(5):
+                power *= square if exponent >> bit & 1 else 1.0
+                square *= square
+            ratios[cluster, i], powers[cluster, i] = ratio, power
 
 
 def warn_if_blurred(
