@@ -178,6 +178,12 @@ def test_each_dissolve_drops_the_cheapest_centre():
         np.testing.assert_allclose(step.drop.after, after)
 
 
+def test_dissolving_in_batches_loses_no_cluster():
+    grid = [(10 * across, 10 * up) for across in range(8) for up in range(6)]
+    X, y = make_blobs(1500, centers=grid, random_state=0)
+    assert adjusted_rand_score(y, cl.Forel2(48, random_state=0).fit_predict(X)) > 0.999
+
+
 def test_a_sampled_search_is_the_same_at_any_thread_count():
     X = blobs(40_000, 16, 6)
     one, three = (cl.Forel2(6, random_state=0, n_threads=n).fit(X) for n in (1, 3))

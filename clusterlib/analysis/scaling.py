@@ -53,7 +53,7 @@ class LimitScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 )
         self._schema, self.low_, self.high_ = schema, low, high
         self.n_features_in_ = len(schema.names)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(name, str) for name in schema.names):
             self.feature_names_in_ = np.array(schema.names, dtype=object)
         return self

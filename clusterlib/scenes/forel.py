@@ -20,7 +20,7 @@ from clusterlib.scenes.centres import draw_numbers
 from clusterlib.scenes.curve import short_number
 
 MOST_CIRCLES, MOST_BARS, MOST_NUMBERED = 500, 60, 12
-_CENTRE: dict[str, Any] = {"marker": "P", "ms": 10, "mfc": "white", "mec": INK, "mew": 1.2}
+_CENTRE: dict[str, Any] = {"marker": "P", "ms": 11, "mfc": "white", "mec": INK, "mew": 1.2}
 
 
 class SphereScene(Scene):
@@ -94,8 +94,8 @@ class SphereScene(Scene):
         labels = self.draw_cover(step, alpha=0.45)
         inside = (labels < 0) & (first_sphere(plane.values, step.trail[-1:], step.radius) == 0)
         self.draw_free((labels < 0) & ~inside)
-        ring = {} if step.kind == "take" else {"markeredgecolor": INK, "markeredgewidth": 0.7}
-        plane.points(np.full(len(labels), step.sphere), inside, size=self.point_size + 1, **ring)
+        ring = {} if step.kind == "take" else {"markeredgecolor": INK, "markeredgewidth": 0.5}
+        plane.points(np.full(len(labels), step.sphere), inside, **ring)
 
         trail, own = plane(step.trail), colour(step.sphere)
         if step.kind == "move":

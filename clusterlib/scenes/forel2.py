@@ -146,9 +146,14 @@ class Forel2Scene(SphereScene):
         return step.caption
 
     def telling_frame(self) -> int:
-        """The dissolve that moves most rows, or the halving search's result."""
-        moved = [step.drop.n_orphans if step.kind == "dissolve" else 0 for step in self.trace]
-        return len(moved) - 1 - int(np.argmax(moved[::-1]))
+        """The last dissolve at the winning radius, or else the verdict on that radius."""
+        result = self.trace[-1]
+        at_best = [
+            (step.kind == "dissolve", index)
+            for index, step in enumerate(self.trace[:-1])
+            if (step.run, step.share) == (result.run, result.share)
+        ]
+        return max(at_best)[1] if at_best else len(self.trace) - 1
 
     def inspect(self, index: int, row: int) -> str:
         step, numbers = self.trace[index], self.numbers[index]

@@ -15,7 +15,7 @@ from clusterlib.methods.forel.spheres import FEW_SPHERES, Spheres
 from clusterlib.methods.forel.steps import SphereStep
 
 SHOWN_MOVES = 10  # of one sphere; a longer drift folds into one step
-MOST_WORK = 1e11  # operations still to come: about a minute
+MOST_WORK = 3e11  # operations still to come: about a minute
 NO_ROWS = np.empty(0, np.intp)
 
 

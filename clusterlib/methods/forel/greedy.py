@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -15,16 +14,17 @@ from clusterlib.core.trace import Step
 from clusterlib.methods.dissolve import dissolve
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, DissolveStep, GreedyVerdict, KeepStep
-from clusterlib.methods.nearest import squared_to_own
+from clusterlib.methods.nearest import squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition, refilled
 from clusterlib.methods.seeding import representative_sample
 
 SHRINK = 0.9
+ONE_BY_ONE = 30  # dissolves at each radius; any before those go in batches
 PASSES = 10  # of recentring, after the last dissolve
 
-# A trace shows the first cover sphere by sphere, and the last dissolves at each radius: at first
-# at every radius, later only at one that beats the best.
-SHOWN_STEPS, SHOWN_DISSOLVES, SHOWN_EARLY, SHOWN_IN_ALL = 20, 30, 60, 150
+# A trace shows the first cover sphere by sphere, and the dissolves: at first at every radius,
+# later only at one that beats the best.
+SHOWN_STEPS, SHOWN_EARLY, SHOWN_IN_ALL = 20, 60, 150
 
 
 def greedy_search(
@@ -43,7 +43,10 @@ def greedy_search(
         centres, held = spheres.largest(n_kept)
         cost, story = np.inf, list[Step]()
         if spheres.count >= k:
-            kept = KeepStep(**here, centres=centres, count=spheres.count, held=held)
+            fewer = yield from _thin_out(ground.table, centres, k + ONE_BY_ONE, n_threads)
+            kept = KeepStep(
+                **here, centres=fewer, count=spheres.count, n_kept=len(centres), held=held
+            )
             centres, cost, story = yield from _dissolve_to(k, kept, ground.table, n_threads)
 
         # Far outliers inflate R0: leap over the radii that are too large to split any sphere.
@@ -77,17 +80,35 @@ def greedy_search(
     return best, n_radii
 
 
+def _thin_out(table: Table, centres: np.ndarray, most: int, n_threads: int) -> Search[np.ndarray]:
+    """Dissolve centres in batches until `most` are left. One by one, time would grow as k³."""
+    points, weights = table.values, table.weights
+    while (surplus := len(centres) - most) > 0:
+        losses = next(dissolve(points, weights, centres, most, False, n_threads)).losses
+        stays, is_heir = np.ones(len(centres), bool), np.zeros(len(centres), bool)
+        for centre in np.argsort(losses, kind="stable")[: min(surplus, len(centres) // 4)]:
+            if not is_heir[centre]:  # a loss is small only while the neighbours stay
+                stays[centre] = False
+                gaps = squared_distances(centres, centres[[centre]])[:, 0]
+                is_heir[np.argsort(gaps, kind="stable")[:4]] = True
+        partition = Partition(points, weights, centres[stays], n_threads)
+        partition.update()
+        centres = partition.centres
+        yield None
+    return centres
+
+
 def _dissolve_to(
     k: int, kept: KeepStep, table: Table, n_threads: int
 ) -> Search[tuple[np.ndarray, float, list[Step]]]:
-    """Return the `k` centres that are left, their F, and the last steps on the way there."""
-    centres, story = kept.centres, deque[Step]([kept], SHOWN_DISSOLVES)
+    """Return the `k` centres that are left, their F, and the steps on the way there."""
+    centres, story = kept.centres, list[Step]([kept])
     for drop in dissolve(table.values, table.weights, centres, k, False, n_threads):
         story.append(DissolveStep(share=kept.share, radius=kept.radius, centres=centres, drop=drop))
         centres = drop.after
         yield None
     centres, _, cost = yield from recentre(table, centres, n_threads)
-    return centres, cost, list(story)
+    return centres, cost, story
 
 
 def recentre(

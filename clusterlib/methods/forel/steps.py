@@ -182,16 +182,19 @@ class KeepStep(RadiusStep):
 
     kind: str = "keep"
     count: int
+    n_kept: int  # more than `centres`, if some have dissolved in batches since
     held: float  # the share of the rows in those spheres
 
     @property
     def caption(self) -> str:
         kept = f"All {self.count} centres are kept."
-        if len(self.centres) < self.count:
+        if self.n_kept < self.count:
             kept = (
-                f"The centres of the {len(self.centres)} largest of the {self.count:,} spheres "
+                f"The centres of the {self.n_kept} largest of the {self.count:,} spheres "
                 f"are kept; they held {self.held:.0%} of the rows."
             )
+        if len(self.centres) < self.n_kept:
+            kept += f" The least needed dissolve in batches, down to {len(self.centres)}."
         return f"{kept} From here on, each row belongs to its nearest centre."
 
 
