@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+import numpy as np
 from PIL import Image
 from playwright.sync_api import Locator, expect, sync_playwright
 
@@ -43,8 +44,11 @@ def main() -> None:
         with Lab(browser, folder) as lab:
             pictures = record(lab.open([cell]).locator(".cl-stepper"))
     # With one palette, each frame stores only what changed.
-    palette = pictures[len(pictures) // 2].quantize(255, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in pictures)
+    film = Image.fromarray(np.vstack(pictures)).quantize(255, Image.Quantize.FASTOCTREE)
+    width, height = pictures[0].size
+    first, *rest = (
+        film.crop((0, top, width, top + height)) for top in range(0, film.height, height)
+    )
     first.save(DOCS / "stepper.gif", save_all=True, append_images=rest, duration=900, loop=0)
 
 

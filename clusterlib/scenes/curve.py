@@ -63,7 +63,7 @@ class CostCurve:
         last = max(len(every) - 1, 1)
         ax.set(gid="cost curve", xlabel="step", ylabel=label, xlim=(-0.03 * last, 1.03 * last))
         ax.set_ylim(max(low - pad, -pad / 2), high + pad)
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         ax.yaxis.set_major_formatter(FuncFormatter(short_number))
 
     def draw(self, index: int) -> None:

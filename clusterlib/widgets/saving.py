@@ -79,7 +79,7 @@ def gif(lanes: Sequence[Lane], steps: Sequence[int]) -> bytes:
     return _encoded(first, "gif", save_all=True, append_images=pictures, duration=durations, loop=0)
 
 
-def player(lanes: Sequence[Lane], steps: Sequence[int]) -> str:
+def player(lanes: Sequence[Lane], steps: Sequence[int], start: int = 0) -> str:
     """Return a piece of HTML that steps and rewinds by itself."""
     frames = [
         {
@@ -91,7 +91,7 @@ def player(lanes: Sequence[Lane], steps: Sequence[int]) -> str:
         }
         for before, index in zip([None, *steps], steps, strict=False)
     ]
-    content = json.dumps({"frames": frames, "interval": play_interval(len(steps))})
+    content = json.dumps({"frames": frames, "start": start, "interval": play_interval(len(steps))})
     return Template(markup.asset("player.html")).substitute(
         frames=content.replace("<", r"\u003c"),  # so that no text can close the script tag
         layout="cl-pair" if len(lanes) > 1 else "",

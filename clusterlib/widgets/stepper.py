@@ -161,7 +161,7 @@ class Stepper:
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         if os.environ.get("CLUSTERLIB_STATIC_PLAYERS"):
-            player = saving.player(self._lanes, self._chosen(None))
+            player = saving.player(self._lanes, self._chosen(None), start=self.index)
             return {"text/plain": repr(self), "text/html": player}
         telling = max(lane.scene.telling_frame() for lane in self._lanes)
         picture = saving.png(self._lanes, self.index if self._index_was_set else telling)

@@ -57,9 +57,10 @@ def test_two_players_on_a_page_share_nothing_and_titles_stay_text(page, monkeypa
     monkeypatch.setenv("CLUSTERLIB_STATIC_PLAYERS", "1")
     title = "</script><i>x</i>"
     steppers = cl.step_through(MODEL, X), cl.side_by_side(MODEL, MODEL, X, titles=(title, "b"))
+    steppers[0].index = 3
     page.set_content("".join(stepper._repr_mimebundle_()["text/html"] for stepper in steppers))
     single, pair = page.locator(".cl-player").all()
     pair.get_by_role("button", name="Next").click()
     expect(pair.locator(".cl-caption")).to_contain_text(["Step 1 of", "Step 1 of"])
     expect(pair).to_contain_text(title)
-    expect_step(single, 0)
+    expect_step(single, 3)

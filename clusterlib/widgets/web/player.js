@@ -1,5 +1,5 @@
 // Plays the frames that were drawn when the file was saved. `root` is the player's element.
-const { frames, interval } = JSON.parse(root.querySelector("script").textContent);
+const { frames, start, interval } = JSON.parse(root.querySelector("script").textContent);
 const find = (name) => root.querySelector(`.cl-${name}`);
 const all = (name) => root.querySelectorAll(`.cl-${name}`);
 const last = frames.length - 1;
@@ -80,4 +80,4 @@ find("quiz").onclick = () => {
   const ahead = frames.findIndex((frame, n) => n > index && frame.question);
   quiz ? ask(ahead < 0 ? frames.findIndex((frame) => frame.question) : ahead) : show(index);
 };
-show(0);
+show(start);
