@@ -121,7 +121,10 @@ def time_rows() -> Iterator[dict[str, Any]]:
             one_hot = (X[:, :, None] == np.unique(X)).reshape(n, -1).astype(float)
             for method, Model in METHODS.items():
                 table = one_hot if Model is cl.KMeans else X
-                seconds, model = timed(partial(Model(k, init=table[:k], n_threads=1).fit, table))
+                model = Model(k, init=table[:k], n_threads=1)
+                if Model is cl.KMeans:  # so that every iteration does the same work, as in k-modes
+                    model.set_params(algorithm="lloyd")
+                seconds, _ = timed(partial(model.fit, table))
                 shape = {"varied": varied, "size": size, "method": method}
                 yield {**shape, "seconds": seconds, "n_iter": model.n_iter_}
 

@@ -22,12 +22,12 @@ share = Prediction(
     worked=first_membership,
     tolerance=0.006,
     mistakes=[
-        Mistake(5 / 9, "That is the answer for alpha = 2. Here the power is 1 / (1.5 - 1)."),
+        Mistake(5 / 9, "That is the answer for alpha = 2. Here the exponent is 1 / (1.5 - 1)."),
         Mistake(0.951, "The mismatches already play the part of d: do not square them as well."),
         Mistake(4 / 54, "The nearest mode should get the most: use 1 / d, not d."),
     ],
     hints=[
-        r"The power is $1/(\alpha-1) = 2$.",
+        r"The exponent is $1/(\alpha-1) = 2$.",
         "Work out $1/d^2$ for each of the three modes, then divide the first by their sum.",
     ],
     explanation=r"$w = \frac{1/4}{1/4 + 1/25 + 1/25} = \frac{25}{33}$.",

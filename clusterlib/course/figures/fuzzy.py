@@ -132,19 +132,20 @@ def alpha_effect(means: pd.DataFrame) -> Figure:
 
 
 def run_times(times: pd.DataFrame) -> Figure:
-    """Draw the time of a run against the records, the attributes and the clusters."""
+    """Draw the time per iteration against the records, the attributes and the clusters."""
+    times = times.assign(each=1000 * times["seconds"] / times["n_iter"])
     names = {"n": "records n", "m": "attributes m", "k": "clusters k"}
     fig, axes = figure(1, 3, size=(9, 3.2), sharey=True)
     for ax, (varied, table) in zip(axes, times.groupby("varied", sort=False), strict=True):
         for n, (method, line) in enumerate(table.groupby("method", sort=False)):
-            ax.loglog(line["size"], 1000 * line["seconds"], marker=marker(n), label=method)
+            ax.loglog(line["size"], line["each"], marker=marker(n), label=method)
         sizes = line["size"].to_numpy()
-        guide = 500 * table["seconds"].min() * sizes / sizes[0]
+        guide = 0.5 * table["each"].min() * sizes / sizes[0]
         ax.plot(sizes, guide, ":", color=MUTED, label="slope of proportional growth")
         ax.set_xticks(sizes, [short_number(size) for size in sizes])
         ax.xaxis.set_minor_locator(NullLocator())
         ax.yaxis.set_major_formatter(short_number)
         ax.set_xlabel(names[str(varied)])
-    axes[0].set_ylabel("milliseconds for one run")
+    axes[0].set_ylabel("milliseconds per iteration")
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     return fig
