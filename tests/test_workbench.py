@@ -65,7 +65,9 @@ def upload(bench, name, content):
         ("answer", GROUP, "number", "codes"),
         ("sales", np.exp(2 * NOISE[0]), "number, log scale", "large values"),
         ("pulse", [0, 0, *range(60, 118)], "number", "2 zeros"),
-        ("dose", ["1,5", "2", "3,25", "<1"] * 15, "number", "15 not numbers, such as “<1”"),
+        ("dose", [f"{n},5" for n in range(58)] + ["<1"] * 2, "number", "2 cells such as “<1”"),
+        ("children", ["0", "1", "2", "3+"] * 15, "category", "“3+”"),
+        ("tags", [["a"], ["b"]] * 30, "left out", "lists"),
         ("parking", ["x", None] * 30, "category", "blank"),
         ("kind", ["Kiosk", "kiosk", "mall"] * 20, "category", "capitals"),
         ("open", GROUP == 0, "category", ""),
@@ -122,7 +124,13 @@ def test_an_untidy_frame_keeps_every_row_and_is_not_changed():
     ).set_axis([7] * 60)
     table = table.mask(np.tile(np.arange(60)[:, None] == 5, 6))
     before = table.copy()
-    roles = {"0": "number, log scale", "day": "number", "code": "category", "index": "left out"}
+    roles = {
+        "0": "number, log scale",
+        "day": "number",
+        AWKWARD.strip(): "number",
+        "code": "category",
+        "index": "left out",
+    }
     bench = cl.workbench(table).choose({**roles, "pulse": "number, 0 is missing"}).run(3)
     assert_frame_equal(rerun(bench.code, table=table), bench.result)
     assert_frame_equal(table, before)

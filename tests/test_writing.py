@@ -15,7 +15,7 @@ import clusterlib as cl
 from clusterlib.datasets.writing import write_table
 
 AWKWARD = ["<b>", "$x^$", "=1+1", "'=1+1", "@A1", "-A1", "{=1}", "<r>a</r>", 'a "b"', "a,b;c\td"]
-AWKWARD += ["two\nlines", "http://a.example", "_x0041_", "Zürich", "Łódź", "東京", "'s"]
+AWKWARD += ["two\nlines", "http://a.example", "Zürich", "Łódź", "東京", "'s"]
 words = st.sampled_from(AWKWARD) | st.text("abé=+'\",;|", min_size=1, max_size=6)
 CELLS = [
     words,

@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from clusterlib.analysis.wording import short
-from clusterlib.datasets.cells import CODE, mostly_numbers, to_numbers
+from clusterlib.datasets.cells import CODE, mostly_numbers, spread, to_numbers
 
 NUMBER, LOG, NO_ZERO = NUMERIC = ("number", "number, log scale", "number, 0 is missing")
 CATEGORY, LEFT_OUT = "category", "left out"
@@ -50,8 +50,12 @@ def survey(table: pd.DataFrame, answer: str | None = None) -> list[Column]:
     """Look at each column. The column `answer` holds known groups, and must not be clustered."""
     columns = []
     for name, column in table.items():
-        levels = pd.Series(column.unique()).dropna()
         missing = int(column.isna().sum())
+        try:
+            levels = pd.Series(column.unique()).dropna()
+        except TypeError:
+            columns.append(Column(str(name), missing, 0, "", LEFT_OUT, "holds lists or the like"))
+            continue
         if name == answer:
             role, note = LEFT_OUT, "the known groups: to compare with, not to cluster"
         else:
@@ -79,9 +83,9 @@ def _propose(name: str, column: pd.Series, levels: pd.Series, missing: int) -> t
     if column.dtype.kind in "mM" or all(map(_DATE.fullmatch, first)):
         return LEFT_OUT, "dates or times"
     if column.dtype != "category" and infer_dtype(levels) != "boolean":
-        spread = [str(cell) for cell in column.dropna()[:: len(column) // 200 + 1]]
-        if mostly_numbers(spread) and not any(CODE.fullmatch(str(cell)) for cell in levels):
-            return _propose_for_typed_numbers(column)
+        probe = [str(cell) for cell in spread(column.dropna().array)]
+        if mostly_numbers(probe) and not any(CODE.fullmatch(str(cell)) for cell in levels):
+            return _propose_for_typed_numbers(column, len(levels))
     if (all_differ and len(levels) > 5) or len(levels) > max(20, (len(column) - missing) / 2):
         return LEFT_OUT, "an ID or free text: most rows differ"
     if len({str(level).casefold() for level in levels}) < len(levels):
@@ -110,11 +114,14 @@ def _propose_for_numbers(column: pd.Series, levels: pd.Series, all_differ: bool)
     return NUMBER, ""
 
 
-def _propose_for_typed_numbers(column: pd.Series) -> tuple[str, str]:
+def _propose_for_typed_numbers(column: pd.Series, n_levels: int) -> tuple[str, str]:
     try:
         strays = column[to_numbers(column).isna() & column.notna()]
     except ValueError:
         return LEFT_OUT, "numbers as text, with an unclear decimal mark"
     if strays.empty:
         return NUMBER, "numbers as text"
-    return NUMBER, f"{len(strays):,} not numbers, such as “{short(strays.iloc[0], 16)}”: missing"
+    example = short(strays.iloc[0], 16)
+    if n_levels <= 12:
+        return CATEGORY, f"a few answers, not all of them numbers: “{example}”"
+    return NUMBER, f"{len(strays):,} cells such as “{example}” are no numbers, and count as missing"

@@ -31,6 +31,8 @@ def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 _DEBIT = re.compile(r"\((.+)\)|(.*\d)-")  # how accounts write a negative amount
+_GAPS = MISSING | NO_NUMBER | {None}
+_PLACES = (np.arange(40) * np.sqrt(2) % 1).tolist()
 _NOT_DIGIT = re.compile(r"\D")
 
 
@@ -62,13 +64,14 @@ def filled(cells: Iterable[Any]) -> list[Any]:
     return [cell for cell in trimmed if cell == cell and cell not in _GAPS]
 
 
-_GAPS = MISSING | NO_NUMBER | {None}
+def spread(cells: Any) -> list[Any]:
+    """Return at most 40 cells from all over a column, at steps that follow no period."""
+    return list(cells) if len(cells) <= 40 else [cells[int(at * len(cells))] for at in _PLACES]
 
 
 def mostly_numbers(cells: list[Any]) -> bool:
-    """Say whether about 40 cells, spread over these filled ones, are more numbers than not."""
-    probe = cells[:: len(cells) // 40 + 1]
-    return 2 * sum(map(is_number, probe)) > len(probe)
+    """Say whether at least half of these filled cells seem to be numbers."""
+    return 2 * sum(map(is_number, probe := spread(cells))) >= max(len(probe), 1)
 
 
 def find_decimal(columns: Iterable[list[Any]], usual: str | None) -> str | None:
@@ -107,7 +110,7 @@ def settle_decimal(columns: Mapping[str, pd.Series], usual: str | None) -> str:
 
 def _amounts(cells: pd.Series) -> bool:
     values = np.asarray(cells)
-    return mostly_numbers(filled(values[:: len(values) // 40 + 1]) or filled(set(values)))
+    return mostly_numbers(filled(spread(values)) or filled(set(values)))
 
 
 def interpret(cells: pd.Series, decimal: str, missing: Collection[str]) -> pd.Series:

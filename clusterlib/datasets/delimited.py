@@ -204,7 +204,9 @@ def _too_many_cells(line: int, seen: int, wanted: int) -> ValueError:
 
 def _doubtful(table: pd.DataFrame, numeric: list[str], has_padding: bool) -> list[str]:
     """Return the columns in which parsing may have lost something, such as the zeros of 007."""
-    mixed, whole, huge = [], [], []
+    mixed: list[str] = []
+    whole: list[str] = []
+    huge: list[str] = []
     for name in numeric:
         values = np.asarray(table[name])
         if values.dtype.kind not in "if":

@@ -74,9 +74,9 @@ def _write_delimited(table: pd.DataFrame, file: IO[bytes], separator: str, decim
     safe = table.copy(deep=False)
     for position, (_, column) in enumerate(table.items()):
         if column.dtype.kind == "O":
-            texts = [cell for cell in set(np.asarray(column)) if isinstance(cell, str)]
+            texts = {cell for cell in np.asarray(column) if isinstance(cell, str)}
             if changes := {text: new for text in texts if (new := escaped(text)) != text}:
-                safe.isetitem(position, [changes.get(cell, cell) for cell in column])
+                safe.isetitem(position, [changes.get(str(cell), cell) for cell in column])
     safe.to_csv(
         file,
         sep=separator,
