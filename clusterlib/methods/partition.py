@@ -41,7 +41,7 @@ class Partition:
         self.n_threads, self.skip = n_threads, skip
         self.ranking = rank(points, centres, n_threads)
         self.labels = self.ranking.labels
-        self.totals = self._recount()
+        self.recount()
         self.n_measured = len(points)  # by the last assignment
         self.distance_left = 0.0  # in it, by the rows that moved, to their old centres
         self._origin = middle_of(centres)
@@ -83,23 +83,32 @@ class Partition:
             n_moved += len(moves)
         return n_moved
 
-    def audit(self) -> bool:
-        """Add the totals up afresh, and tell whether the centres really are the means.
+    def recount(self) -> None:
+        """Add the totals up afresh."""
+        self.totals = totals_of(
+            self.points, self.weights, self.labels, self.centres, self.n_threads
+        )
+
+    def confirm(self) -> bool:
+        """Once no row moves, make sure that the centres are the means; False if rows then move.
 
         Running totals lose digits when a huge outlier passes through a cluster.
         """
-        self.totals = self._recount()
-        _, moved = recentre(self.totals.copy(), self.centres)
-        return bool(np.all(self.totals[:, WEIGHT] * moved**2 <= 1e-18 * self.totals[:, COST]))
+        for _ in range(3):
+            self.recount()
+            _, moved = recentre(self.totals.copy(), self.centres)
+            if np.all(self.sizes * moved**2 <= 1e-18 * self.costs):
+                break
+            self.update()
+            if self.assign():
+                return False
+        return True
 
     def bounds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Return each row's label, upper bound, lower bound and safe radius, as they stand."""
         labels, upper, lower = self.ranking
         grown, shrunk, safe_radius = self._drift[labels].T
         return labels.copy(), upper + grown, np.maximum(lower - shrunk, 0), safe_radius
-
-    def _recount(self) -> np.ndarray:
-        return totals_of(self.points, self.weights, self.labels, self.centres, self.n_threads)
 
     def _assign_piece(self, piece: slice) -> tuple[int, np.ndarray]:
         if self.skip:

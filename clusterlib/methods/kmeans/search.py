@@ -38,7 +38,7 @@ def descend(
         n_moved = partition.assign()
         yield assign_step(partition, iteration, n_moved, bounds) if tracing else None
 
-        if n_moved == 0 and partition.audit():
+        if n_moved == 0 and partition.confirm():
             ending = "converged"
             break
         if tol and cost_before - partition.cost < tol * cost_before:
@@ -50,7 +50,7 @@ def descend(
                 return Run(None, partition.cost, iteration, pruned=True)
 
     if ending != "converged":
-        partition.audit()
+        partition.recount()
     yield summary_step(ending, partition, iteration)
     return Run(partition, partition.cost, iteration, converged=ending != "cut_off")
 
