@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Polygon, Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from clusterlib.core.words import amount
@@ -35,8 +35,8 @@ class HamerlyScene(KMeansScene):
     @property
     def pseudocode(self) -> list[tuple[str, str]]:  # type: ignore[override]
         wording = {
-            "assign": "    assign: skip if u < max(ℓ, s), else measure afresh",
-            "update": "    update centres; u += own move; ℓ -= largest other move",
+            "assign": "    assign: skip a point if upper < max(lower, s)",
+            "update": "    update; upper += own move; lower -= largest other move",
         }
         return [(wording.get(kinds, text), kinds) for text, kinds in super().pseudocode]
 
@@ -44,7 +44,7 @@ class HamerlyScene(KMeansScene):
         self.show_plane(self.panel(0, 0, 0.62, 1))
         self._work = self.panel(0.62, 0, 0.38, 1, margins=(58, 12, 24, 152))
         self._assigns = np.flatnonzero([step.kind == "assign" for step in self.trace])
-        self._measured = np.array([self.trace[index].n_measured for index in self._assigns])
+        self._measured = np.array([step.n_measured for step in self.trace if step.kind == "assign"])
         self._work.set(xlabel="assignment", ylabel="points", ylim=(0, 1.03 * len(self.table)))
         self._work.set_xlim(-0.6, len(self._assigns) - 0.4)
         self._work.xaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -54,8 +54,8 @@ class HamerlyScene(KMeansScene):
             "measured": (Patch(color=MUTED), sample("o", 5, **ringed)),
             "skipped": (Patch(color=FAINT, alpha=0.5), sample("o", 5, **pale)),
             "the watched point (click another)": sample("*", 11, mfc="white"),
-            "u: its own centre is inside": Line2D([], [], color=BAD, linewidth=1.6),
-            "ℓ: all other centres are outside": Line2D(
+            "upper u: its own centre is inside": Line2D([], [], color=BAD, linewidth=1.6),
+            "lower ℓ: all others are outside": Line2D(
                 [], [], color=COLOURS[6], ls="--", linewidth=1.6
             ),
             "s: half-way to the next centre": Line2D([], [], color=INK, ls=":", linewidth=1.2),
@@ -75,8 +75,10 @@ class HamerlyScene(KMeansScene):
         measured = self._measured[self._assigns <= index]
         if len(measured):
             edges, everything = np.arange(len(measured) + 1) - 0.5, len(self.table)
-            self._work.fill_between(edges[[0, -1]], everything, color=FAINT, alpha=0.5, lw=0)
-            self._work.fill_between(edges, [*measured, 0], step="post", color=MUTED, lw=0)
+            outline = np.column_stack([edges.repeat(2), [0, *measured.repeat(2), 0]])
+            so_far = Rectangle((-0.5, 0), len(measured), everything, color=FAINT, alpha=0.5, lw=0)
+            self._work.add_artist(so_far)
+            self._work.add_artist(Polygon(outline, color=MUTED, lw=0))
             skipped = everything * len(measured) - measured.sum()
             saved = f"{skipped * self.model.n_clusters:,} distances saved"
             self.title(self._work, f"{saved} ({skipped / everything / len(measured):.0%})")
@@ -98,14 +100,8 @@ class HamerlyScene(KMeansScene):
         return "Assign: measure only the points in doubt"
 
     def telling_frame(self) -> int:
-        """The first assignment that skips most points, the watched one among them."""
-        telling = (
-            index
-            for index in self._tested
-            if 2 * self.trace[index].n_measured < len(self.table)
-            and is_skipped(self.trace[index].bounds, self._watched)
-        )
-        return next(telling, super().telling_frame())
+        """The assignment in which the watched point's two circles are easiest to tell apart."""
+        return self._tested[self._clarity(self._watched).argmax()]
 
     def inspect(self, index: int, row: int) -> str:
         bounds = self._bounds(index)
@@ -148,11 +144,16 @@ class HamerlyScene(KMeansScene):
 
     @cached_property
     def _most_eventful(self) -> int:
-        """The drawn row that switches most often between being skipped and being measured."""
+        """A drawn row that is skipped at some times and measured at others, with clear circles."""
         rows = self.projection.rows
         skips = np.array([is_skipped(self.trace[index].bounds, rows) for index in self._tested])
-        upper = self.trace[self._tested[-1]].bounds[1][rows]  # larger circles are easier to see
-        return int(rows[np.lexsort((upper, np.diff(skips, axis=0).sum(axis=0)))[-1]])
+        switches = np.diff(skips, axis=0).sum(axis=0).clip(max=3)
+        return int(rows[np.lexsort((self._clarity(rows).max(axis=0), switches))[-1]])
+
+    def _clarity(self, rows: Any) -> np.ndarray:
+        """For each assignment, the inner circle's radius or the gap to the outer one, if less."""
+        bounds = (self.trace[index].bounds for index in self._tested)
+        return np.array([np.minimum(u[rows], low[rows] - u[rows]) for _, u, low, _ in bounds])
 
 
 def _figures(bounds: Any, row: int) -> str:

@@ -17,7 +17,7 @@ from clusterlib.methods.nearest import rank, squared_distances
 from clusterlib.methods.seeding import GreedyStep
 from clusterlib.plot.style import BAD, FAINT, INK, MUTED, colour
 from clusterlib.scenes.base import Question, Scene
-from clusterlib.scenes.centres import draw_borders, draw_numbers, joined
+from clusterlib.scenes.centres import MOST_MARKED, draw_borders, draw_numbers, joined
 from clusterlib.scenes.curve import CostCurve
 
 ENDINGS = "converged stalled cut_off refill"
@@ -77,14 +77,14 @@ class KMeansScene(Scene):
             **self.plane_legend(),
         }
         ax = self.panel(
-            0.62, 0, 0.38, 1, margins=(58, 12, 24, 50 + 16 * (len(entries) + is_greedy.any()))
+            0.62, 0, 0.38, 1, margins=(58, 12, 24, 50 + 16 * (len(entries) + any(is_greedy)))
         )
         costs = [np.nan if step.kind in ("start", "best") else step.cost for step in self.trace]
         self.curve = CostCurve(ax, costs, [step.run for step in self.trace])
         ax.set_title("Sum of squared distances")
         if is_greedy.any():
             edges = np.arange(len(is_greedy)) - 0.5
-            band = {"step": "post", "color": FAINT, "alpha": 0.35, "linewidth": 0}
+            band: dict[str, Any] = {"step": "post", "color": FAINT, "alpha": 0.35, "linewidth": 0}
             ax.fill_between(edges, is_greedy * 1, transform=ax.get_xaxis_transform(), **band)
             entries["the greedy start"] = Patch(color=FAINT, alpha=0.35, lw=0)
         self.legend(entries, 0.66)
@@ -218,7 +218,7 @@ class KMeansScene(Scene):
 
     def question(self, index: int) -> Question | None:
         step = self.trace[index]
-        if step.kind == "dissolve":
+        if step.kind == "dissolve" and len(step.centres) < MOST_MARKED:
             return self._ask_which_dissolves(index)
         if step.kind != "assign" or step.iteration == 0:
             return None

@@ -14,7 +14,7 @@ from clusterlib.methods.kmeans.region import own_and_other
 from clusterlib.methods.kmeans.steps import BoundCheck
 from clusterlib.methods.nearest import rank
 from clusterlib.plot.style import GOOD, INK, MUTED
-from clusterlib.scenes.base import Question, Slider
+from clusterlib.scenes.base import Question
 from clusterlib.scenes.kmeans import KMeansScene
 from clusterlib.scenes.restarts import RestartCurves
 
@@ -69,9 +69,6 @@ class PruningScene(KMeansScene):
     def is_key(self, index: int) -> bool:
         """Jump from one run's end to the next, not through every assignment."""
         return super().is_key(index) and self.trace[index].kind not in ("start", "assign")
-
-    def sliders(self) -> list[Slider]:
-        return [*super().sliders(), Slider("n_init", "restarts", [2, 5, 10, 20])]
 
     def telling_frame(self) -> int:
         """The first pruning, or failing that the last bound."""

@@ -115,6 +115,8 @@ class RestartCurves:
 
     def summary(self, index: int) -> str:
         """Count the work done and saved up to a step."""
+        if (self._kinds == "start").sum() == 1:
+            return "A single run: bounds, but nothing to prune"
         pruned = (self._kinds[: index + 1] == "prune").sum()
         return (
             f"Pruned: {pruned}. Iterations made: {self._made[index]}, saved: {self._saved[index]}"

@@ -54,7 +54,7 @@ class SolutionSpaceScene(KMeansScene):
         self._heap.set(xlim=line.get_xlim(), xticks=[], ylabel="points")
         self._heap.locator_params(axis="y", nbins=2)
 
-        self._ticks = np.linspace(*line.get_xlim(), 161)
+        self._ticks = np.linspace(line.viewLim.x0, line.viewLim.x1, 161)
         self._costs = self._landscape.costs(self._ticks, self._ticks)
         ax = self._space = self.panel(0.4, 0, 0.39, 1, margins=(52, 7, 24, 42))
         levels = np.unique(np.quantile(self._costs, np.linspace(0.06, 0.97, 12) ** 2))

@@ -94,6 +94,8 @@ class Update(KMeansStep):
 
     @property
     def caption(self) -> str:
+        if self.largest_move == 0:
+            return f"Update {self.iteration}: each centre is already at the mean of its points."
         return (
             f"Update {self.iteration}: each centre moves to the mean of its points, by at most "
             f"{amount(self.largest_move, 3)}. The cost is now {amount(self.cost)}."
