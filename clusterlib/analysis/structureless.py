@@ -34,7 +34,7 @@ def structureless(
     # alike, so they neither pass for clusters nor hide the clusters among the other rows.
     amounts = values[:, is_amount]
     offsets = (amounts - np.nanmedian(amounts, axis=0)) / np.nanstd(amounts, axis=0)
-    inner = np.argsort(np.nansum(offsets**2, axis=1))[: int(_IMITATED * len(values))]
+    inner = np.argsort(np.nansum(offsets**2, axis=1))[: round(_IMITATED * len(values))]
     amounts[inner] = _one_cloud(amounts[inner], rng)
     imitation[:, is_amount] = amounts
     return imitation

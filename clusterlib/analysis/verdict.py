@@ -106,7 +106,7 @@ class KChoice:
         cautions = {
             f"Silhouette, baseline and stability come from a seeded sample of {self.n_judged:,} "
             f"of the {n_rows:,} rows.": self.is_sampled,
-            f"With only {n_rows} rows, chance hides all but the plainest clusters.": (
+            f"With only {n_rows} rows, chance can hide even plain clusters.": (
                 n_rows < _FEW_ROWS and self.structure != "clear"
             ),
             f"At k={self.k} one cluster holds only {smallest:,} of the rows: look for outliers.": (
