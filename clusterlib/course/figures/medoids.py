@@ -107,15 +107,15 @@ def endings(tables: Mapping[str, pd.DataFrame]) -> Figure:
         above = 100 * (costs.to_numpy() / costs.min(axis=None) - 1)
         is_best, strips = above < 1e-7, np.arange(costs.shape[1])
         heights = strips + np.linspace(-0.3, 0.3, len(costs))[:, None]
-        ax.plot(above[~is_best], heights[~is_best], **other)
         ax.plot(above[is_best], heights[is_best], **best)
-        ax.set_xscale("symlog", linthresh=1)
-        ax.set_xticks([0, 1, 10, 100], ["0", "1", "10", "100"])
+        ax.plot(above[~is_best], heights[~is_best], **other)
+        ax.set_xscale("symlog", linthresh=0.01, linscale=0.5)
+        ax.set_xticks([0, 0.01, 0.1, 1, 10, 100], ["0", "0.01", "0.1", "1", "10", "100"])
         ax.set_yticks(strips, costs.columns)
         ax.set(
             title=title, xlabel="cost above the lowest found (%)", ylim=(len(strips) - 0.5, -0.5)
         )
-    axes[0, 0].set(ylabel="max_neighbors", xlim=(-0.2, None))
+    axes[0, 0].set(ylabel="max_neighbors", xlim=(-0.004, None))
     _legend_below(fig, {"a search that found the lowest cost": best, "one that did not": other})
     return fig
 
