@@ -309,3 +309,13 @@ def test_bad_start_rows(model):
 def test_pam_refuses_half_a_million_rows():
     with pytest.raises(ValueError, match="CLARA"):
         cl.PAM().fit(np.arange(500_000.0)[:, None])
+
+
+@each(MEDOIDS)
+def test_a_nearly_blank_row_does_not_become_a_medoid(model):
+    votes = cl.datasets.load("votes").X
+    medoids = fit(model, votes, n_clusters=2, metric="gower").medoid_indices_
+    assert votes.iloc[medoids].notna().sum(axis=1).min() >= 11
+    # Unless k cannot be reached without it.
+    table = pd.DataFrame([["a", "b", "c"]] * 20 + [["z", None, None]])
+    assert fit(model, table, n_clusters=2, metric="gower").inertia_ == 0

@@ -28,7 +28,7 @@ every_metric = pytest.mark.parametrize("metric", KINDS)
 
 def problem_of(X, metric="euclidean", weights=None):
     table = Table.check(X, input_kind(metric), weights)
-    return Problem(Space.of(table, metric).reversed(), table.weights, n_threads=1)
+    return Problem(Space.of(table, metric).reversed(), table.weights, 1, np.zeros(len(table), bool))
 
 
 @every_metric
@@ -147,6 +147,9 @@ def test_all_neighbours_end_at_a_local_optimum(search, metric):
     D = naive.distances(X, metric)
     model = cl.CLARANS(4, metric=metric, search=search, max_neighbors="all", n_init=1)
     medoids = model.set_params(random_state=1).fit(X).medoid_indices_.tolist()
+    if metric == "gower":  # a row with unusually many gaps is no candidate
+        filled = X.loc[:, X.nunique() > 1].notna().sum(axis=1).to_numpy()
+        D[:, filled < 0.8 * np.sort(filled)[4]] = 1
     assert naive.pam(D, medoids) == medoids
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -58,14 +58,29 @@ class MedoidClusterer(Clusterer):
         # A matrix is read as X[row, medoid], in fit as in predict.
         space = Space.of(table, self.metric).reversed()
         table.require_distinct(self.n_clusters, space.same)
-        return Job(space, table.weights, thread_count(self.n_threads), table)
+        is_barred = self._too_blank(table, space)
+        return Job(space, table.weights, thread_count(self.n_threads), is_barred, table)
+
+    def _too_blank(self, table: Table, space: Space) -> np.ndarray:
+        """Mark the rows with unusually many gaps, unless k medoids cannot be had without them.
+
+        Gower's distance skips gaps, so such a row seems close to everything and would win a place.
+        """
+        nobody = np.zeros(len(table), dtype=bool)
+        if self.metric != "gower":
+            return nobody
+        filled = (~np.isnan(space.points)).sum(axis=1)
+        usual = np.quantile(filled, 0.1, weights=table.weights, method="inverted_cdf")
+        is_blank = filled < 0.8 * usual
+        rows = _draw_rows(table, space, is_blank, self.n_clusters, np.random.default_rng(0))
+        return nobody if is_blank[rows].any() else is_blank
 
     def _check_init(self, init: Any, word: str) -> None:
         if init is None or isinstance(init, str):
             check_choice("init, if not a list of row numbers,", init, [word])
 
     def _random_rows(self, job: Job, rng: np.random.Generator) -> np.ndarray:
-        rows = job.table.random_rows(self.n_clusters, rng, job.space.same)
+        rows = _draw_rows(job.table, job.space, job.is_barred, self.n_clusters, rng)
         if len(rows) < self.n_clusters:
             raise too_few_apart(self.n_clusters)
         return rows
@@ -127,3 +142,11 @@ class MedoidClusterer(Clusterer):
             thread_count(self.n_threads),
         )
         return found.nearest
+
+
+def _draw_rows(
+    table: Table, space: Space, is_barred: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Draw distinct rows by weight, and barred ones only as a last resort."""
+    odds = np.where(is_barred, 1e-100 * table.weights.min(), table.weights)
+    return replace(table, weights=odds).random_rows(count, rng, space.same)

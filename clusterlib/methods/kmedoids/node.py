@@ -27,6 +27,7 @@ class Problem:
     space: Space
     weights: np.ndarray
     n_threads: int
+    is_barred: np.ndarray  # the rows that may not become medoids
 
     @cached_property
     def has_false_twins(self) -> bool:
@@ -115,6 +116,7 @@ class Node:
             between, medoids = self.problem.space.between, self.medoids
             is_twin = (between(candidates, medoids) == 0) | (between(medoids, candidates).T == 0)
             changes[is_twin.sum(axis=1, keepdims=True) > is_twin] = np.inf
+            changes[self.problem.is_barred[candidates]] = np.inf
         return changes
 
     def is_better(self, change: Any) -> Any:

@@ -52,7 +52,9 @@ def clara(
 ) -> Search[Run]:
     """Run PAM on one sample, and score its medoids on all rows."""
     yield from story.sample(sample)
-    small = Problem(problem.space.subset(sample), weights, problem.n_threads)
+    small = Problem(
+        problem.space.subset(sample), weights, problem.n_threads, problem.is_barred[sample]
+    )
     start = yield from silently(build(small, k, Story()))
     found = yield from silently(pam(start, Screen.if_useful(small), 100 * k, Story()))
     node = Node(problem, sample[found.state])
@@ -68,10 +70,11 @@ def build(problem: Problem, k: int, story: Story) -> Search[Node]:
         rows = np.arange(start, min(start + size, n_rows))
         totals[rows] = gains_and_losses(problem, alone, rows, 1)[1][:, 0]
         yield None
+    totals[problem.is_barred] = np.inf
     node = Node(problem, np.flatnonzero(totals <= totals.min() * (1 + SMALLEST_GAIN))[:1])
     yield from story.added(node, saving=np.nan)
 
-    savings = np.full(n_rows, np.inf)
+    savings = np.where(problem.is_barred, -np.inf, np.inf)
     while len(node.medoids) < k:
         savings[node.medoids[-1]] = -np.inf
         savings[problem.space.same(node.medoids[-1], np.arange(n_rows))] = -np.inf

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from clusterlib.core.distances import Space
 from clusterlib.methods.kmedoids.node import Node, Problem
 from clusterlib.plot.style import BAD, FAINT, GOOD, INK, MUTED
 from clusterlib.scenes.base import Scene
@@ -47,9 +46,9 @@ def legend_below(ax: Axes, looks: dict[str, dict[str, Any]], corner: Any) -> Non
 class Walk:
     """The nodes visited, each at the height of its cost; the failure count; the cost curve."""
 
-    def __init__(self, scene: Scene, left: float, space: Space) -> None:
+    def __init__(self, scene: Scene, left: float, problem: Problem) -> None:
         self._scene, self._trace = scene, scene.trace
-        self._problem = Problem(space, scene.table.weights, n_threads=1)
+        self._problem = problem
         self._survey = lru_cache(32)(self._survey_neighbours)
         trace, k = scene.trace, scene.model.n_clusters
         self._is_node = np.array([s.kind != "stop" and s.is_key for s in trace])

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from clusterlib.core.distances import Space
 from clusterlib.core.trace import Trace
 from clusterlib.core.words import amount
 from clusterlib.methods.kmedoids import CLARA, PAM
@@ -43,7 +42,8 @@ class MedoidScene(Scene):
         self._is_clara = isinstance(self.model, CLARA)
         self.starts = None if self._is_clara else "rows"
         self.pseudocode = words.pseudocode(self.model)
-        self._space = Space.of(self.table, self.model.metric).reversed()
+        self._problem = self.model._prepare(self.table)  # just what the search saw
+        self._space = self._problem.space
         self._roads = None if roads is None else self._check_roads(np.asarray(roads))
         self._nearest = lru_cache(8)(self._find_nearest)
 
@@ -63,7 +63,7 @@ class MedoidScene(Scene):
             ax.xaxis.label.set(x=-0.1, horizontalalignment="left", size=8)
         if self._roads is not None:
             ax.plot(*segments(*map(plane.of_rows, self._roads.T)), color=FAINT, linewidth=0.9)
-        self._side = Samples(self, width) if self._is_clara else Walk(self, width, self._space)
+        self._side = Samples(self, width) if self._is_clara else Walk(self, width, self._problem)
 
         names = ["medoid", "candidate", "leaves", "gains", "loses", "tried"]
         names = ["medoid", "sampled"] if self._is_clara else names
