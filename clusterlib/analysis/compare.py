@@ -68,7 +68,8 @@ def compare(
         - ``rand`` and ``adjusted_rand``: agreement with `y`, where 1 is perfect;
         - ``cost``: the model's own ``inertia_``, which means something else for each method;
         - ``common_cost``: one measure of every model's labels, see `common_cost_for`;
-        - ``seconds``, and with a time budget ``fits``, the number made in one run.
+        - ``seconds``, and with a time budget ``fits``, the number made in one run. Each
+          process first fits each model once off the clock, so that compiling does not count.
     """
     named = _by_name(models)
     check_count("runs", runs)

@@ -14,7 +14,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from clusterlib.core.words import amount, counted
 from clusterlib.methods.forel.spheres import first_sphere
 from clusterlib.methods.forel.steps import SphereStep
-from clusterlib.plot.style import COLOURS, INK, MUTED, colour
+from clusterlib.plot.style import COLOURS, INK, MUTED, colour, point_size
 from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.centres import draw_numbers
 from clusterlib.scenes.curve import short_number
@@ -68,7 +68,7 @@ class SphereScene(Scene):
     def draw_free(self, is_free: np.ndarray) -> None:
         """Draw the rows that no sphere holds."""
         plane = self.projection
-        plane.ax.plot(*plane.xy[is_free].T, "o", ms=self.point_size, color=MUTED, mew=0)
+        plane.ax.plot(*plane.xy[is_free].T, "o", ms=point_size(len(plane.rows)), color=MUTED, mew=0)
 
     def draw_circles(self, places: np.ndarray, radius: float) -> None:
         """Outline finished spheres, in their clusters' colours, and number them."""
@@ -105,11 +105,6 @@ class SphereScene(Scene):
         plane.ax.plot(*trail[-1], **_CENTRE, zorder=7)
         doing = {"place": "starts", "move": "moves to the mean", "take": "takes its rows"}
         self.title(plane.ax, f"R = {step.share:.4g}: sphere {step.sphere} {doing[step.kind]}")
-
-    @property
-    def point_size(self) -> float:
-        """The size of a row's marker."""
-        return float(np.clip(24 / len(self.projection.rows) ** 0.3, 2.0, 7.0))
 
     def inspect(self, index: int, row: int) -> str:
         step, point = self.trace[index], self.table.values[[row]]

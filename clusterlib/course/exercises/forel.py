@@ -1,5 +1,6 @@
 """The exercises of lesson 2: FOREL and the search for a radius."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ def _column(*values: float) -> np.ndarray:
 
 
 def count_with_a_stray() -> int:
-    chips = _column(10, 12, 13, 14, 21, 22, 27, 97)
+    chips = np.array([10, 12, 13, 14, 21, 22, 27, 97])[:, None]
     return len(cl.Forel(0.25, init=np.arange(8)).fit(chips).cluster_centers_)
 
 
@@ -58,6 +59,7 @@ new_chip = WriteFunction(
     cases={
         "inside one sphere": (np.array([5.0, -3]), _CENTRES, 4.0),
         "inside two spheres, and nearer to the later": (np.array([3.5, 0]), _CENTRES, 4.0),
+        "inside two spheres, and nearer to the earlier": (np.array([2.5, 0]), _CENTRES, 4.0),
         "inside no sphere": (np.array([9.0, 12]), _CENTRES, 4.0),
         "on one surface, and well inside a later sphere": (np.array([4.0, 0]), _CENTRES, 4.0),
     },
@@ -147,7 +149,9 @@ def _flaw(answer: Any) -> str | None:
     )
     if few < many:
         return None
-    return f"The number of spheres is {few} at radius {small}, and {many} at radius {large}."
+    return f"The number of spheres is {few} at radius {small}, and {many} at radius {large}. " + (
+        "The larger sphere must strand chips on both sides of where it rests."
+    )
 
 
 larger_needs_more = Counterexample(
@@ -173,41 +177,51 @@ larger_needs_more = Counterexample(
 )
 
 
-def losses(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    distances = np.linalg.norm(X[:, None] - centres, axis=2)
-    nearest, second = np.sort(distances, axis=1)[:, :2].T
-    labels = distances.argmin(axis=1)
-    return np.array([(second - nearest)[labels == j].sum() for j in range(len(centres))])
+def radii_tried(count_at: "Callable[[float], int]", k: int, n_tries: int) -> list[float]:
+    radii, step = [1.0], 0.5
+    while len(radii) < n_tries:
+        too_many = count_at(radii[-1]) > k
+        radii.append(radii[-1] + step if too_many else radii[-1] - step)
+        step /= 2
+    return radii
 
 
-def _summed(per_row: Any) -> Any:
-    def wrong_losses(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
-        distances = np.linalg.norm(X[:, None] - centres, axis=2)
-        amounts = per_row(*np.sort(distances, axis=1)[:, :2].T)
-        return np.bincount(distances.argmin(axis=1), amounts, len(centres))
-
-    return wrong_losses
+def steady_count(share: float) -> int:
+    """Fewer spheres as the radius grows."""
+    return int(1.4 / share)
 
 
-dissolve = WriteFunction(
-    worked=losses,
+def bumpy_count(share: float) -> int:
+    """Four spheres over a wide range of radii, but five at one half."""
+    return 5 if share == 0.5 else 4 if 0.3 < share < 0.6 else steady_count(share)
+
+
+def _grows_on_a_hit(count_at: Callable[[float], int], k: int, n_tries: int) -> list[float]:
+    return radii_tried(count_at, k - 1, n_tries)
+
+
+def _skips_the_first(count_at: Callable[[float], int], k: int, n_tries: int) -> list[float]:
+    return radii_tried(count_at, k, n_tries + 1)[1:]
+
+
+halving = WriteFunction(
+    worked=radii_tried,
     cases={
-        "the seven chips": (_column(10, 12, 13, 14, 21, 22, 27), _column(12.25, 21.5, 27)),
-        "two columns": (np.array([[0.0, 1], [1, 0], [5, 0], [9, 8], [8, 4]]), _CENTRES),
-        "a centre with no chips": (_column(0, 1, 5), _column(0.5, 5, 30)),
+        "a count of 1.4 / R, rounded down": (steady_count, 4, 4),
+        "the same count, which is exactly k at R = 0.5": (steady_count, 2, 4),
+        "a count that is 4 from R = 0.3 to 0.6, but 5 at 0.5": (bumpy_count, 4, 6),
     },
     mistakes=[
-        Mistake(_summed(lambda d1, d2: d2**2 - d1**2), "F adds distances, not their squares."),
-        Mistake(_summed(lambda d1, d2: d2), "Subtract what each chip already pays."),
-        Mistake(_summed(lambda d1, d2: d1), "That is each centre's cost now, not its loss."),
+        Mistake(_grows_on_a_hit, "After exactly k spheres, R shrinks: a tighter cover may exist."),
+        Mistake(_skips_the_first, "The first radius tried is 1, so it belongs in the list."),
     ],
     hints=[
-        "`np.linalg.norm(X[:, None] - centres, axis=2)` has a row for each chip.",
-        "Sort each row. A chip loses the second entry minus the first; add that up by centre.",
+        "Keep the radius and the step in two variables, which start at 1 and 0.5.",
+        "Note the radius, call `count_at` on it, add or subtract the step, then halve the step.",
     ],
     explanation="""
-        For the seven chips the losses are 32, 10 and 5.5, so the lone chip's sphere is the one to
-        dissolve. A small sphere is cheap to lose even when it is far from the others, because few
-        rows pay for the trip.
+        The steps still to come always add up to less than the one just taken. That is why the
+        search can never undo a wrong turn: after one "too many" at 0.5, every later radius is
+        above 0.5.
     """,
 )

@@ -69,27 +69,27 @@ def covers(X: pd.DataFrame, models: Mapping[str, Any]) -> Figure:
 
 
 def count_against_radius(X: Any, k: int) -> Figure:
-    """Draw the number of spheres at each radius, for three seeds."""
+    """Draw the number of spheres at each radius, from three sets of random starts."""
     shares = np.linspace(0.2, 0.8, 61)
     fig, ax = figure(size=(7.5, 3.2))
     for seed in range(3):
         counts = [cl.Forel(share, random_state=seed).fit(X).labels_.max() + 1 for share in shares]
         nudged = np.add(counts, 0.12 * (seed - 1))  # so that equal counts do not hide each other
-        ax.plot(shares, nudged, marker=marker(seed), ms=3, lw=1, label=f"seed {seed}")
+        ax.plot(shares, nudged, marker=marker(seed), ms=3, lw=1, label=f"starts {'ABC'[seed]}")
     ax.axhline(k, color=MUTED, ls="--", lw=1, label=f"the {k} that we want", zorder=0)
     ax.set(xlabel="radius R, as a share of R0", ylabel="number of spheres", ylim=0)
     ax.locator_params(axis="y", integer=True)
-    ax.legend(frameon=False)
+    ax.legend(frameon=False, title="lines nudged apart, to show all three", title_fontsize=8)
     return fig
 
 
 def lots_found(X: np.ndarray, lots: pd.Series, models: Mapping[str, Any]) -> Figure:
     """Draw the true lots beside each fitted model's clusters."""
-    fig, axes = figure(1, 1 + len(models), size=(9.5, 3.4), sharex=True, sharey=True)
+    fig, axes = figure(1, 1 + len(models), size=(9, 3.3), sharex=True, sharey=True)
     labellings = {"the true lots": lots} | {name: model.labels_ for name, model in models.items()}
     for ax, (name, labels) in zip(axes, labellings.items(), strict=True):
         clusters(X, labels, ax=ax, title=name, legend=False)
-        ax.set_xlabel(ax.get_xlabel(), fontsize=8.5)
+        ax.set(xlabel="principal component 1", ylabel="principal component 2")
         ax.label_outer()
     _legend(fig, {"simulated chip, by lot or by cluster": Line2D([], [], marker="o", ls="")})
     return fig

@@ -213,8 +213,8 @@ class DissolveStep(RadiusStep):
         """The caption, with a name for the centre that goes."""
         least, runner_up = np.sort(np.maximum(self.drop.losses, 0))[:2]
         return (
-            f"{name} dissolves. Sending its {counted(self.drop.n_orphans, 'row')} to their "
-            f"second-nearest adds {amount(least, 3)} to F, and for any other centre it would add "
+            f"{name} dissolves. Moving its {counted(self.drop.n_orphans, 'row')} to the "
+            f"second-nearest centre adds {amount(least, 3)} to F, and any other would add "
             f"at least {amount(runner_up, 3)}. That leaves {len(self.centres) - 1}."
         )
 
