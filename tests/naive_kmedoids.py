@@ -40,6 +40,16 @@ def distances(X, metric):
     return cdist(X, X, {"manhattan": "cityblock"}.get(metric, metric))
 
 
+def distances_to_candidates(X, metric, weights=None):
+    """As `distances`, but no search below picks a row with unusually many gaps."""
+    D = distances(X, metric)
+    if metric == "gower":
+        filled = X.loc[:, X.nunique() > 1].notna().sum(axis=1).to_numpy()
+        usual = min(n for n in filled if np.average(filled <= n, weights=weights) >= 0.1)
+        D[:, filled < 0.8 * usual] = 1
+    return D
+
+
 def example(metric, n, seed, columns=5):
     """A random table that suits the metric."""
     rng = np.random.default_rng(seed)

@@ -35,7 +35,7 @@ def problem_of(X, metric="euclidean", weights=None):
 @pytest.mark.parametrize("k", [1, 2, 5])
 def test_pam_agrees_with_the_naive_version(metric, k):
     X, weights = naive.example(metric, 35, seed=k), np.random.default_rng(k).uniform(1, 3, 35)
-    D = naive.distances(X, metric)
+    D = naive.distances_to_candidates(X, metric, weights)
     trace = cl.PAM(k, metric=metric).trace(X, sample_weight=weights)
     start = naive.build(D, k, weights)
     assert trace[k - 1].medoids.tolist() == start
@@ -144,12 +144,9 @@ def test_invariants(name, metric, n, k, seed):
 @every_metric
 def test_all_neighbours_end_at_a_local_optimum(search, metric):
     X = naive.example(metric, 45, seed=2)
-    D = naive.distances(X, metric)
+    D = naive.distances_to_candidates(X, metric)
     model = cl.CLARANS(4, metric=metric, search=search, max_neighbors="all", n_init=1)
     medoids = model.set_params(random_state=1).fit(X).medoid_indices_.tolist()
-    if metric == "gower":  # a row with unusually many gaps is no candidate
-        filled = X.loc[:, X.nunique() > 1].notna().sum(axis=1).to_numpy()
-        D[:, filled < 0.8 * np.sort(filled)[4]] = 1
     assert naive.pam(D, medoids) == medoids
 
 
