@@ -48,6 +48,7 @@ FORMS = {
     "trailing separator below the header": CLEAN.replace("\n", ",\n").replace("staff,", "staff"),
     "leading empty column": "," + CLEAN.replace("\n", "\n,"),
     "spaces": CLEAN.replace(",", " , ").replace("\n", " \n "),
+    "spaces after commas": CLEAN.replace(",", ", "),
     "question marks": CLEAN.replace(",,", ",?,"),
     "NA": CLEAN.replace(",,", ", NA ,"),
     "a dash among numbers": CLEAN.replace("a,,", "a,-,"),
@@ -165,6 +166,21 @@ def test_a_row_of_totals_is_left_out_aloud_but_a_firm_called_total_stays(read):
     with pytest.warns(UserWarning, match="'Total', was left out"):
         assert_frame_equal(read(CLEAN + "Total,,1001234,1519\n"), SHOPS)
     assert len(read(CLEAN + "Total,Paris,5,6\n")) == 5
+
+
+def test_spaces_go_from_a_file_with_nothing_else_to_tidy(read):
+    assert read("a,b\nx, y z\n")["b"][0] == read("a,b\nx,y z \n")["b"][0] == "y z"
+
+
+def test_a_large_file_reads_like_a_small_one(read):
+    header, rows = EUROPEAN.replace("'", " ").split("\n", 1)
+    small = read(f"{header}\n{rows}")
+    large = read(f"{header}\n{rows * 60_000}".encode("utf-8-sig"))
+    assert_frame_equal(large, small.iloc[np.arange(240_000) % 4].reset_index(drop=True))
+
+
+def test_a_row_of_dashes_among_numbers_is_empty(read):
+    assert read("a,b\n-,-\n1,2\n3,4\n").to_numpy().tolist() == [[1, 2], [3, 4]]
 
 
 def test_one_column(read):

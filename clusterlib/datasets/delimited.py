@@ -66,7 +66,7 @@ def read_delimited(
     sample = {name: found for name, found in sample.items() if cells.mostly_numbers(found[:9])}
     usual = "." if separator == "," else None
     decimal = decimal or cells.find_decimal(sample.values(), usual)
-    body = _Body(path, encoding, separator, ends[start], names)
+    body = _Body(path, encoding, separator, ends[start], names, needs_trimming)
     options = {
         # While the mark is unknown, a character that no number holds leaves 1.234 as text.
         "decimal": decimal or "\x01",
@@ -157,9 +157,13 @@ def _scan(path: Path, encoding: str, separator: str) -> tuple[int, bool, bool]:
                 needs_trimming
                 or any(mark in block for mark in _UNTIDY if mark != separator)
                 or block.endswith(" ")
-                or bool((edges[1:] & (codes[:-1] == ord(" "))).any())
+                or (" " in block and _touch(edges, codes == ord(" ")))
             )
     return n_lines, has_padding, needs_trimming
+
+
+def _touch(these: np.ndarray, those: np.ndarray) -> bool:
+    return bool((these[1:] & those[:-1]).any() or (these[:-1] & those[1:]).any())
 
 
 @dataclass(frozen=True)
@@ -171,18 +175,23 @@ class _Body:
     separator: str
     lines_before: int
     names: list[str]
+    has_spaces: bool
 
     def read(self, **options: Any) -> pd.DataFrame:
         with self.path.open(encoding=self.encoding, newline="") as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # such columns are read again
-            for _ in range(self.lines_before):
-                file.readline()
+            above = "".join(file.readline() for _ in range(self.lines_before))
+            # pandas reads a path on several cores, but counts lines as we do only in plain cases.
+            by_path = self.lines_before == 1 and above.endswith("\n")
             try:
                 return pd.read_csv(
-                    file,
+                    self.path if by_path else file,
+                    skiprows=int(by_path),
+                    encoding=self.encoding,
+                    compression=None,
                     sep=self.separator,
                     names=self.names,
-                    skipinitialspace=True,
+                    skipinitialspace=self.has_spaces,
                     keep_default_na=False,
                     **options,
                 )
@@ -191,7 +200,9 @@ class _Body:
                     r"Expected (\d+) fields in line (\d+), saw (\d+)", str(error)
                 ):
                     wanted, line, seen = map(int, found.groups())
-                    raise _too_many_cells(line + self.lines_before, seen, wanted) from None
+                    raise _too_many_cells(
+                        line + self.lines_before - by_path, seen, wanted
+                    ) from None
                 raise ValueError(f"A quotation mark may be left open. {error}") from None
 
 

@@ -92,6 +92,7 @@ def read_table(
     for name in loose:
         if name in columns:
             columns[name] = cells.interpret(columns[name], decimal, gaps)
+    columns = _without_empty(columns, list(columns))  # a row of dashes is empty only now
     return pd.DataFrame({name: _final(column) for name, column in columns.items()}, copy=False)
 
 
