@@ -8,4 +8,4 @@ def amount(value: float, digits: int = 6) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Write "1 row" or "1,200 rows"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,13 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
-from sklearn.decomposition import PCA
 
 from clusterlib.plot import style
+from clusterlib.plot.components import MOST_LEVELS, Components
 
 MOST_POINTS = 10_000
 MOST_IN_LEGEND = 20
-MOST_LEVELS = 30  # of a categorical column; rarer ones add little to a picture
 
 
 def clusters(
@@ -183,32 +182,25 @@ def _along(axis: Any, table: pd.DataFrame, position: int, n_rows: int) -> np.nda
 
 
 def _project(ax: Axes, table: pd.DataFrame, n_rows: int) -> np.ndarray:
-    numeric = all(map(_is_number, table.dtypes))
-    values = np.hstack([_spread_out(column, not numeric) for _, column in table.items()])
-    values = np.pad(values, [(0, 0), (0, max(0, 2 - values.shape[1]))])
-    if n_rows < 2 or not np.ptp(values[:n_rows], axis=0).any():
+    is_categorical = [not _is_number(dtype) for dtype in table.dtypes]
+    values = np.column_stack([_as_numbers(column) for _, column in table.items()])
+    components = Components(values[:n_rows], is_categorical, by_range=any(is_categorical))
+    xy, (first, second) = components(values), components.shares
+    if not np.ptp(xy[:n_rows], axis=0).any():
         raise ValueError("The rows are all the same, so there is nothing to draw.")
-    pca = PCA(2, random_state=0).fit(values[:n_rows])
-    xy = pca.transform(values)
-    first, second = pca.explained_variance_ratio_
     ax.set_xlabel(f"PCA 1 of {table.shape[1]} columns ({first:.0%} of the variance)")
     ax.set_ylabel(f"PCA 2 ({second:.0%})")
-    if not any(map(_is_number, table.dtypes)):
+    if all(is_categorical):
         # Equal records would hide one another.
         xy[:n_rows] += np.random.RandomState(0).normal(0, 0.006 * np.ptp(xy), (n_rows, 2))
     return xy
 
 
-def _spread_out(column: pd.Series, by_range: bool) -> np.ndarray:
-    """Return a column as numbers: itself with the mean in its gaps, or a column per category."""
+def _as_numbers(column: pd.Series) -> np.ndarray:
     if not _is_number(column.dtype):
-        codes, _ = pd.factorize(column, use_na_sentinel=False)
-        common = np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]
-        return (codes[:, None] == common) / np.sqrt(2)
+        return pd.factorize(column, use_na_sentinel=False)[0].astype(float)
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    known = np.isfinite(values)
-    values = np.where(known, values, values[known].mean() if known.any() else 0.0)
-    return values[:, None] / ((np.ptp(values) or 1.0) if by_range else 1.0)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _legend_entries(names: dict[int, str], has_centres: bool) -> list[Line2D]:

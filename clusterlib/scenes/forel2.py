@@ -15,6 +15,7 @@ from clusterlib.plot.style import BAD, GOOD, INK, MUTED
 from clusterlib.scenes.base import Question
 from clusterlib.scenes.centres import MOST_MARKED, draw_numbers, joined
 from clusterlib.scenes.curve import short_number
+from clusterlib.scenes.dissolving import which_dissolves
 from clusterlib.scenes.forel import SphereScene
 
 _HALVING = (
@@ -190,21 +191,10 @@ class Forel2Scene(SphereScene):
         return super().question(index)
 
     def _ask_which_dissolves(self, index: int) -> Question | None:
-        drop, numbers = self.trace[index].drop, self.numbers[index]
-        rivals = np.flatnonzero(drop.losses > 3 * drop.losses.min())  # clear enough to tell by eye
+        numbers = np.asarray(self.numbers[index])
         is_numbered = self.trace[index - 1].kind != "cover" and len(numbers) < MOST_MARKED
-        if not (is_numbered and len(rivals) and drop.losses.min() > 0):
-            return None
-        offered = sorted([drop.dropped, *rivals[:: len(rivals) // 3 + 1]])
-        losses = ", ".join(
-            f"{amount(drop.losses[c], 3)} without centre {numbers[c]}" for c in offered
-        )
-        return Question(
-            "One of these centres dissolves next. Which would be missed least?",
-            [f"Centre {numbers[c]}" for c in offered],
-            f"Centre {numbers[drop.dropped]}",
-            f"F would rise by {losses}.",
-        )
+        losses = self.trace[index].drop.losses
+        return which_dissolves(losses, numbers, numbers, "F") if is_numbered else None
 
 
 SCENE = Forel2Scene

@@ -19,6 +19,7 @@ from clusterlib.plot.style import BAD, FAINT, INK, MUTED, colour
 from clusterlib.scenes.base import Question, Scene
 from clusterlib.scenes.centres import MOST_MARKED, draw_borders, draw_numbers, joined
 from clusterlib.scenes.curve import CostCurve
+from clusterlib.scenes.dissolving import which_dissolves
 
 ENDINGS = "converged stalled cut_off refill"
 _TITLES = {
@@ -233,21 +234,8 @@ class KMeansScene(Scene):
         )
 
     def _ask_which_dissolves(self, index: int) -> Question | None:
-        step, numbers = self.trace[index], self.numbers[index]
-        # Two centres that share a cluster lose about the same, so only clear rivals are offered.
-        rivals = [c for c in np.argsort(step.losses) if step.losses[c] > 2 * step.losses.min() > 0]
-        offered = sorted([step.dropped, *rivals[:: len(rivals) // 3 + 1]], key=numbers.__getitem__)
-        if not rivals or not np.isin(numbers[offered], self.numbers[index - 1]).all():
-            return None
-        losses = ", ".join(
-            f"{amount(step.losses[c], 3)} without centre {numbers[c]}" for c in offered
-        )
-        return Question(
-            "One of these centres is dissolved next. Which would be missed least?",
-            [f"Centre {numbers[c]}" for c in offered],
-            f"Centre {numbers[step.dropped]}",
-            f"The cost would rise by {losses}.",
-        )
+        losses, numbers = self.trace[index].losses, self.numbers
+        return which_dissolves(losses, numbers[index], numbers[index - 1], "The cost")
 
     @cached_property
     def _has_restarts(self) -> bool:

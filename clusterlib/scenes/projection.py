@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.ticker import FuncFormatter
 from matplotlib.transforms import offset_copy
-from sklearn.utils.extmath import randomized_svd
 
+from clusterlib.plot.components import Components
 from clusterlib.plot.style import INK, colour, draw_line, draw_points, marker, plain, point_size
 from clusterlib.scenes.curve import short_number
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from clusterlib.core.table import Table
 
 MOST_POINTS = 2000
-_MOST_LEVELS = 20
 
 
 class Projection:
@@ -50,9 +49,7 @@ class Projection:
         self.rows = np.sort(np.random.default_rng(0).permutation(count)[:MOST_POINTS])
         self.values = table.values[self.rows]
         self._places: np.ndarray | None = None
-        self._basis: np.ndarray | None = None
-        self._levels: dict[int, np.ndarray] = {}
-        self._scale: Any = 1.0
+        self._components: Components | None = None
         self._to_scale = True
         self._is_map = metric == "haversine" and columns is None and coordinates is None
         self.names, self.note = ["x", "y"], ""
@@ -65,7 +62,7 @@ class Projection:
             self._choose(usual if columns is None else columns)
         else:
             self._find_components()
-        self.exact = width == 2 and self._places is None and self._basis is None
+        self.exact = width == 2 and self._places is None and self._components is None
         self.xy = self.of_rows(self.rows)
         if len(self.rows) < count:
             sample = f"a sample of {len(self.rows):,} of {count:,} rows"
@@ -104,33 +101,18 @@ class Projection:
         self.note = f"2 of {width} columns" if width > 2 else ""
 
     def _find_components(self) -> None:
-        width = self.values.shape[1]
-        if self._table.schema.kind != "numeric":
-            categorical = [known is not None for known in self._table.schema.categories]
-            for column in np.flatnonzero(categorical):
-                levels, counts = np.unique(self.values[:, column], return_counts=True)
-                self._levels[column] = levels[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]]
-            spans = np.fmax.reduce(self.values) - np.fmin.reduce(self.values)
-            self._scale = np.where(spans > 0, spans, 1.0)
-        features = self._features(self.values)
-        self._mean = np.nansum(features, axis=0) / np.isfinite(features).sum(axis=0).clip(1)
-        centred = np.nan_to_num(features - self._mean)
-        _, sizes, directions = randomized_svd(centred, 2, n_oversamples=30, random_state=0)
-        self._basis = np.pad(directions, [(0, 2 - len(sizes)), (0, 0)]).T
-        share = (sizes**2).sum() / ((centred**2).sum() or 1)
+        schema = self._table.schema
+        is_categorical = [known is not None for known in schema.categories]
+        self._components = Components(self.values, is_categorical, schema.kind != "numeric")
+        share = self._components.shares.sum()
         self.names = ["principal component 1", "principal component 2"]
-        self.note = f"PCA of {width} columns, with {share:.0%} of their variance"
-
-    def _features(self, values: np.ndarray) -> np.ndarray:
-        numbers = np.delete(values / self._scale, list(self._levels), axis=1)
-        one_hot = [values[:, [column]] == levels for column, levels in self._levels.items()]
-        return np.hstack([numbers, *one_hot])
+        self.note = f"PCA of {len(schema.names)} columns, with {share:.0%} of their variance"
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """Return the places of points given in the table's columns, as an array of pairs."""
         points = np.atleast_2d(points)
-        if self._basis is not None:
-            return np.nan_to_num(self._features(points) - self._mean) @ self._basis
+        if self._components is not None:
+            return self._components(points)
         return np.column_stack([points[:, self._pair], np.zeros(len(points))])[:, :2]
 
     def of_rows(self, rows: Any) -> np.ndarray:
@@ -140,8 +122,8 @@ class Projection:
 
     def lift(self, places: np.ndarray) -> np.ndarray:
         """Return points in the table's columns that would be drawn at these places."""
-        if self._basis is not None:
-            return self._mean + places @ self._basis.T
+        if self._components is not None:
+            return self._components.lift(places)
         points = np.tile(self.values.mean(axis=0), (len(places), 1))
         points[:, self._pair] = places[:, : len(self._pair)]
         return points
