@@ -149,7 +149,7 @@ class SolutionSpaceScene(KMeansScene):
         return region_bound(Partition(points, weights, step.centres), owners, sizes)
 
     def _label_valleys(self) -> None:
-        """Swapping the centres mirrors the landscape, so the costs are written in one half only."""
+        """Swapping the centres mirrors the landscape, so each valley appears twice."""
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         look: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "bbox": box}
         labelled: list[float] = []
@@ -157,7 +157,8 @@ class SolutionSpaceScene(KMeansScene):
             if all(abs(low + high - other) > np.ptp(self._ticks) / 8 for other in labelled):
                 labelled.append(low + high)
                 self._space.plot([low, high], [high, low], "+", color=INK, ms=8)
-                self._space.annotate(amount(cost, 4), (high, low), (0, 7), size=8, **look)
+                for place in ((low, high), (high, low)):
+                    self._space.annotate(amount(cost, 4), place, (0, 8), size=8, **look)
 
 
 def _draw_run(

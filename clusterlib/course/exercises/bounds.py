@@ -168,7 +168,7 @@ false_stall = Counterexample(
         )
     ],
     hints=[
-        "Try a village of five houses and one house far away, with both centres in the village.",
+        "Start the centres on houses at 0 and 2. Put three more between 4 and 8, and one far out.",
         """The right-hand centre is freed only as it loses the village's houses, one by one. If
         adjusting by hand gets tedious, let a loop try random houses and starts.""",
     ],

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 import clusterlib as cl
-from clusterlib.course.kinds import Counterexample, FixBug, Mistake, Prediction, WriteFunction
+from clusterlib.course.kinds import (
+    Counterexample,
+    FixBug,
+    Mistake,
+    Prediction,
+    WriteFunction,
+    same_value,
+)
 
 
 def final_cost() -> float:
@@ -38,8 +45,14 @@ def standardise(X: np.ndarray) -> np.ndarray:
     return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
+def _same_by_either_deviation(got: Any, wanted: np.ndarray) -> bool:
+    """A standard deviation may divide by n, as in NumPy, or by n - 1, as in pandas."""
+    return same_value(got, wanted) or same_value(got, wanted * np.sqrt(1 - 1 / len(wanted)))
+
+
 scaling_bug = FixBug(
     worked=standardise,
+    agree=_same_by_either_deviation,
     buggy=lambda X: (X - X.mean()) / X.std(),
     cases={
         "three people's heights in m and weights in kg": (
