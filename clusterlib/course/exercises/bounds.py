@@ -135,11 +135,11 @@ owners_bug = FixBug(
 
 def _no_false_stall(answer: Any) -> str | None:
     houses, start = (np.array(part, dtype=float).reshape(-1, 1) for part in answer)
-    early, whole = (cl.KMeans(len(start), init=start, tol=tol).fit(houses) for tol in (0.1, 0))
+    early, whole = (cl.KMeans(len(start), init=start, tol=tol).fit(houses) for tol in (0.25, 0))
     if early.inertia_ > 0 and early.inertia_ >= 2 * whole.inertia_:
         return None
     return (
-        f"With tol=0.1 the run stops at iteration {early.n_iter_}, at a cost of "
+        f"With tol=0.25 the run stops at iteration {early.n_iter_}, at a cost of "
         f"{early.inertia_:.4g}. Left alone it ends at iteration {whole.n_iter_}, at "
         f"{whole.inertia_:.4g}."
     )
@@ -147,7 +147,7 @@ def _no_false_stall(answer: Any) -> str | None:
 
 def _ends_anyway(answer: Any) -> bool:
     houses, start = (np.reshape(part, (-1, 1)) for part in answer)
-    runs = (cl.KMeans(len(start), init=start, tol=tol).fit(houses) for tol in (0.1, 0))
+    runs = (cl.KMeans(len(start), init=start, tol=tol).fit(houses) for tol in (0.25, 0))
     return len({run.n_iter_ for run in runs}) == 1
 
 
@@ -173,7 +173,7 @@ false_stall = Counterexample(
         adjusting by hand gets tedious, let a loop try random houses and starts.""",
     ],
     explanation="""
-        The cost goes 339, 141, 129: the second fall is under 10%, so the rule stops the run. But
+        The cost goes 339, 141, 129: the second fall is under 25%, so the rule stops the run. But
         each house that changes sides lets the right-hand centre move further out, which sends the
         next house over. In the end the far house has a centre to itself, and the cost is 34.""",
 )
