@@ -9,7 +9,7 @@ from clusterlib.core.checks import check_choice
 from clusterlib.core.estimator import Search, silently
 from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
-from clusterlib.core.words import amount
+from clusterlib.core.words import amount, counted
 from clusterlib.methods.dissolve import dissolve
 from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition
@@ -55,7 +55,7 @@ class GreedyStep(Step):
         return (
             f"Centre {self.dropped} is needed least: its points lose {amount(least, 4)} by going "
             f"to their second-nearest, and any other centre's {amount(runner_up, 4)} or more. "
-            f"Dissolving it leaves {len(self.centres) - 1}."
+            f"Dissolving it leaves {counted(len(self.centres) - 1, 'centre')}."
         )
 
 
