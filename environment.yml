@@ -9,7 +9,7 @@ dependencies:
   - pip
   - charset-normalizer>=3.3
   - ipyevents>=2.0.2
-  - ipykernel>=6.29
+  - ipykernel>=6.29,!=7.0.*
   - ipywidgets>=8.1.2
   - joblib>=1.4
   - jupyterlab>=4.2

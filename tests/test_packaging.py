@@ -23,7 +23,7 @@ DEPENDENCIES = [
 def test_each_dependency_has_the_same_lower_bound_for_pip_and_conda():
     conda = dict(re.findall(r"- ([\w-]+?)(?:-base|-core)?(>=\S+)", text("environment.yml")))
     for dependency in DEPENDENCIES:
-        assert conda.get(dependency.name) == str(dependency.specifier), dependency
+        assert dependency.specifier == conda[dependency.name], dependency
 
 
 def test_the_frozen_versions_are_allowed_ones():
