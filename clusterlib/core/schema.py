@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from scipy.sparse import issparse
 from clusterlib.core.codes import factorize_small_integers
 
 Kind = Literal["numeric", "categorical", "mixed", "precomputed"]
-Cells = np.ndarray | pd.DataFrame
+Cells: TypeAlias = np.ndarray | pd.DataFrame
 
 UNSEEN = -1  # the code of a category that was not in the fitted table
 LARGEST_VALUE = 1e140  # beyond this, sums of squares overflow

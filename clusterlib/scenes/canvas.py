@@ -92,7 +92,8 @@ class Canvas:
         """Return the panel under a pixel, counted from the top left, and the place in its units."""
         for ax in reversed(self.figure.axes):
             if ax.bbox.contains(x, HEIGHT - y):
-                return ax, *ax.transData.inverted().transform((x, HEIGHT - y))
+                across, up = ax.transData.inverted().transform((x, HEIGHT - y))
+                return ax, across, up
         return None
 
     def _pixels(self) -> Image.Image:

@@ -121,6 +121,7 @@ class BoundCheck(KMeansStep):
         if self.bound == -np.inf:
             return "No useful lower bound can be proved yet, so the run goes on."
         if self.groups is None:
+            assert self.delta is not None
             proof = f"No centre can move more than Δ = {amount(self.delta, 3)} from here"
         elif self.groups.max() == 0:
             proof = "All centres fall in one group"
