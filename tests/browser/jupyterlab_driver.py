@@ -18,6 +18,7 @@ _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "docmanager-extension/plugin": {"autosave": False},
     "apputils-extension/themes": {"adaptive-theme": True},
+    "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
 }
 
 # Delays every message between the page and the kernel, in order, by window.oneWayDelay.
