@@ -103,7 +103,8 @@ class Table:
 
     def count_distinct(self, enough: int, same: SameRows | None = None) -> int:
         """Count the distinct rows, but no further than `enough`."""
-        return len(self._first_distinct(_chunks(np.arange(len(self)), enough), enough, same))
+        chunks = (np.arange(part.start, part.stop) for part in _chunks(range(len(self)), enough))
+        return len(self._first_distinct(chunks, enough, same))
 
     def random_rows(
         self, count: int, rng: np.random.Generator, same: SameRows | None = None
@@ -145,7 +146,7 @@ def draw_by_weight(weights: np.ndarray, count: int, rng: np.random.Generator) ->
     return np.searchsorted(running[:-1], rng.random(count) * running[-1], side="right")
 
 
-def _chunks(order: np.ndarray, wanted: int) -> Iterator[np.ndarray]:
+def _chunks(order: Any, wanted: int) -> Iterator[Any]:
     """Cut `order` into growing pieces, since the first small one is usually enough."""
     start, size = 0, 2 * wanted
     while start < len(order):

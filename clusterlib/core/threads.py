@@ -59,7 +59,8 @@ def run_rows(
     if n_pieces <= 1:
         return [task(slice(0, n_rows))]
     # Few pieces, since each call costs time; but short ones, for the cache and for Ctrl-C.
-    n_pieces = min(n_pieces // 2 * 2, max(8, n_rows // 2**15, n_pieces // 1000), n_rows)
+    few, short = min(max(n_pieces // 8, 2), 8), max(n_rows // 2**15, n_pieces // 1000)
+    n_pieces = min(max(few, short) // 2 * 2, n_rows)
 
     def run_share(first: int, stop: int) -> list[Result]:
         edges = [n_rows * piece // n_pieces for piece in range(first, stop + 1)]

@@ -62,27 +62,34 @@ def recentre(totals: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 @summing_kernel
-def move_rows(
-    totals: np.ndarray,
+def book_moves(
     points: np.ndarray,
     weights: np.ndarray,
     labels: np.ndarray,
     centres: np.ndarray,
     moves: np.ndarray,
-) -> float:
-    """Book each (row, old cluster) of `moves` to the row's label.
+) -> tuple[float, np.ndarray]:
+    """Take each (row, old cluster) of `moves` to the row's label.
 
-    Returns the weighted sum of those rows' distances to the centres that they left.
+    Returns the weighted sum of the rows' distances to the centres that they left, and the change
+    in the totals.
     """
-    distance_left = 0.0
+    distance_left, change = 0.0, np.zeros((len(centres), OFFSET + points.shape[1]))
     for move in range(len(moves)):
         row, old = moves[move, 0], moves[move, 1]
-        squared = _add_row(totals, points, row, -weights[row], centres, old)
-        _add_row(totals, points, row, weights[row], centres, np.uint32(labels[row]))
+        squared = _add_row(change, points, row, -weights[row], centres, old)
+        _add_row(change, points, row, weights[row], centres, np.uint32(labels[row]))
         distance_left += weights[row] * np.sqrt(squared)
-        if totals[old, COUNT] == 0:
-            totals[old].fill(0)  # leave no crumbs of rounding
-    return distance_left
+    return distance_left, change
+
+
+@kernel
+def add_change(totals: np.ndarray, change: np.ndarray) -> None:
+    """Add `change` to `totals`, and leave no crumbs of rounding in a cluster that empties."""
+    for c in range(len(totals)):
+        is_empty = totals[c, COUNT] + change[c, COUNT] == 0
+        for j in range(totals.shape[1]):
+            totals[c, j] = 0.0 if is_empty else totals[c, j] + change[c, j]
 
 
 @summing_kernel

@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterlib.core.jit import kernel, summing_kernel
 from clusterlib.core.threads import run_rows
-from clusterlib.methods.means import COST, WEIGHT, move_rows, recentre, totals_of
+from clusterlib.methods.means import COST, WEIGHT, add_change, book_moves, recentre, totals_of
 from clusterlib.methods.nearest import (
     Ranking,
     middle_of,
@@ -75,12 +75,11 @@ class Partition:
         work = 4 * self.skip + ranking_work(self.centres) * share_measured
         pieces = run_rows(self._assign_piece, len(self.points), self.n_threads, work)
         self.n_measured, self.distance_left, n_moved = 0, 0.0, 0
-        for n_measured, moves in pieces:
-            self.distance_left += move_rows(
-                self.totals, self.points, self.weights, self.labels, self.centres, moves
-            )
+        for n_measured, n_changed, distance_left, change in pieces:
             self.n_measured += n_measured
-            n_moved += len(moves)
+            self.distance_left += distance_left
+            n_moved += n_changed
+            add_change(self.totals, change)
         return n_moved
 
     def recount(self) -> None:
@@ -110,14 +109,16 @@ class Partition:
         grown, shrunk, safe_radius = self._drift[labels].T
         return labels.copy(), upper + grown, np.maximum(lower - shrunk, 0), safe_radius
 
-    def _assign_piece(self, piece: slice) -> tuple[int, np.ndarray]:
+    def _assign_piece(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
         if self.skip:
             rows = _rows_in_doubt(piece.start, piece.stop, *self.ranking, self._drift)
         else:
             rows = np.arange(piece.start, piece.stop, dtype=np.uint32)
         fresh = Ranking.empty(len(rows))
         rank_rows(self.points, rows, self.centres, self._origin, *fresh)
-        return len(rows), _record(rows, *fresh, *self.ranking, self._drift)
+        moves = _record(rows, *fresh, *self.ranking, self._drift)
+        booked = book_moves(self.points, self.weights, self.labels, self.centres, moves)
+        return len(rows), len(moves), *booked
 
 
 def refilled(partition: Partition) -> np.ndarray:
