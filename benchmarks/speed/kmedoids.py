@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import kmedoids
 import numpy as np
@@ -30,8 +31,17 @@ def blobs(n_rows: int, n_columns: int, k: int, spread: float) -> np.ndarray:
 
 
 def matrix(X: np.ndarray) -> np.ndarray:
-    """Single precision is the peer's quickest input."""
-    return pairwise_distances(X.astype(np.float32))
+    """The peer's quickest input: single precision, and stored by column, as it reads them."""
+    return pairwise_distances(X.astype(np.float32)).T
+
+
+def matrix_by_product(X: np.ndarray) -> np.ndarray:
+    """The same from one matrix product, which is sometimes the quicker way."""
+    X = (X - X.mean(axis=0)).astype(np.float32)
+    norms, ones = (X**2).sum(axis=1), np.ones(len(X), np.float32)
+    squared = np.column_stack([X, norms, ones]) @ np.column_stack([-2 * X, ones, norms]).T
+    np.fill_diagonal(squared, 0)
+    return np.sqrt(np.abs(squared, out=squared), out=squared).T
 
 
 def mean_of(runs: list[Timed]) -> Timed:
@@ -47,7 +57,8 @@ def judged(work: str, ours: Timed, peer: str, theirs: Timed, goal: float, within
 def beside_fasterpam(n_rows: int, n_columns: int, k: int, spread: float) -> Row:
     """Both end at a local optimum that depends on the seed, so compare means over seeds."""
     X = blobs(n_rows, n_columns, k, spread)
-    distances = timed(lambda: matrix(X))
+    ways = (timed(partial(way, X)) for way in (matrix, matrix_by_product))
+    distances = min(ways, key=lambda way: way.seconds)
 
     def theirs(seed: int, n_cpu: int) -> Timed:
         started = time.perf_counter()  # seconds each, so once is enough

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
+from sklearn import config_context
 from sklearn.metrics import silhouette_samples
 
 import clusterlib as cl
@@ -33,7 +34,11 @@ def _beside_scikit_learn(metric: str, n_columns: int) -> Row:
         X = X.round()
     their_X = np.radians(X) if metric == "haversine" else X
     ours = timed(partial(cl.silhouette, X, labels, metric))
-    theirs = timed(partial(silhouette_samples, their_X, labels, metric=metric))
+    timings = []
+    for megabytes in (16, 256):  # scikit-learn's chunk of distances; either may be its quicker
+        with config_context(working_memory=megabytes):
+            timings.append(timed(partial(silhouette_samples, their_X, labels, metric=metric)))
+    theirs = min(timings, key=lambda timing: timing.seconds)
     gap = np.abs(ours.result - theirs.result).max()
     work = f"silhouette, {metric}, {len(X):,} × {X.shape[1]:,}"
     return speed_row(work, ours, "scikit-learn", theirs, 5, f"within {gap:.0e}", gap < 1e-9)
