@@ -41,7 +41,7 @@ def markdown(name: str) -> str:
     results = cl.datasets.results(name)
     if name == "speed_interfaces":  # hundreds of rows: show those with a peer
         results = results.dropna(subset="peer")
-    table = pd.DataFrame(map(line, results.itertuples())).fillna("").astype(str)
+    table = pd.DataFrame(map(line, results.itertuples())).astype(object).fillna("")
     table = table.loc[:, table.ne("").any()]
     rows = [table.columns, ["---"] * table.shape[1], *table.to_numpy()]
     body = "".join(f"| {' | '.join(row)} |\n" for row in rows)

@@ -165,3 +165,13 @@ def test_one_huge_outlier_does_not_hide_a_lesser_one():
     points[:3] = [[1e9, 0, 0], [0, -1e6, 0], [0, 0, 1e3]]
     sizes = np.bincount(cl.KMeans(7, random_state=0).fit(points).labels_)
     assert sorted(np.round(sizes, -2)) == [0, 0, 0] + [10_000] * 4
+
+
+def test_lloyd_and_hamerly_agree_to_the_last_bit_on_a_large_table_of_ties():
+    points = np.random.default_rng(0).integers(7, size=(60_000, 4)) / 10
+    lloyd, hamerly = (
+        cl.KMeans(12, init="random", n_init=3, algorithm=algorithm, random_state=0).fit(points)
+        for algorithm in ("lloyd", "hamerly")
+    )
+    np.testing.assert_array_equal(lloyd.cluster_centers_, hamerly.cluster_centers_)
+    assert lloyd.runs_.equals(hamerly.runs_)

@@ -56,7 +56,7 @@ def run_rows(
 ) -> list[Result]:
     """Call `task` on fixed slices of the rows, and return its results in the rows' order."""
     n_pieces = int(n_rows * work_per_row / WORTH_A_THREAD)
-    if n_pieces <= 1:
+    if n_pieces < 4:
         return [task(slice(0, n_rows))]
     # Few pieces, since each call costs time; but short ones, for the cache and for Ctrl-C.
     few, short = min(max(n_pieces // 8, 2), 8), max(n_rows // 2**15, n_pieces // 1000)

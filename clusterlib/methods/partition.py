@@ -5,7 +5,7 @@ from math import fsum
 import numpy as np
 
 from clusterlib.core.jit import kernel, summing_kernel
-from clusterlib.core.threads import run_rows
+from clusterlib.core.threads import WORTH_A_THREAD, run_rows
 from clusterlib.methods.means import COST, WEIGHT, add_change, book_moves, recentre, totals_of
 from clusterlib.methods.nearest import (
     Ranking,
@@ -71,9 +71,10 @@ class Partition:
 
     def assign(self) -> int:
         """Give each row to its nearest centre, and return how many changed cluster."""
-        share_measured = self.n_measured / len(self.points)
-        work = 4 * self.skip + ranking_work(self.centres) * share_measured
-        pieces = run_rows(self._assign_piece, len(self.points), self.n_threads, work)
+        # The pieces must not depend on the skipping, or the totals would round differently.
+        n_rows, work = len(self.points), ranking_work(self.centres)
+        is_light = 4 * n_rows + work * self.n_measured < 3 * WORTH_A_THREAD
+        pieces = run_rows(self._assign_piece, n_rows, 1 if is_light else self.n_threads, work)
         self.n_measured, self.distance_left, n_moved = 0, 0.0, 0
         for n_measured, n_changed, distance_left, change in pieces:
             self.n_measured += n_measured
