@@ -118,8 +118,8 @@ class Partition:
         fresh = Ranking.empty(len(rows))
         rank_rows(self.points, rows, self.centres, self._origin, *fresh)
         moves = _record(rows, *fresh, *self.ranking, self._drift)
-        booked = book_moves(self.points, self.weights, self.labels, self.centres, moves)
-        return len(rows), len(moves), *booked
+        left, change = book_moves(self.points, self.weights, self.labels, self.centres, moves)
+        return len(rows), len(moves), left, change
 
 
 def refilled(partition: Partition) -> np.ndarray:
