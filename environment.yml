@@ -22,7 +22,7 @@ dependencies:
   - pandas>=2.2.2
   - pillow>=10.3
   - python-calamine>=0.5.4
-  - scikit-learn>=1.6.1
+  - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66.3

@@ -23,7 +23,9 @@ NAMES = [name for name in cl.__all__ if hasattr(getattr(cl, name), "trace")]
 def checks_that_do_not_apply(model):
     excused = {
         "check_sample_weight_equivalence_on_dense_data": "The check shuffles the weighted rows, so "
-        "one seed starts elsewhere and ties fall otherwise. test_inputs.py fixes the start."
+        "one seed starts elsewhere and ties fall otherwise. test_inputs.py fixes the start.",
+        "check_sample_weight_equivalence_on_sparse_data": "Older scikit-learn runs this even on an "
+        "estimator that refuses sparse input.",
     }
     if isinstance(model, cl.KModes | cl.FuzzyKModes):
         excused["check_clustering"] = "It wants continuous blobs found; here each is a category."
