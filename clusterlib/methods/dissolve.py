@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clusterlib.core.estimator import Search
 from clusterlib.methods.means import cluster_means
-from clusterlib.methods.nearest import rank, squared_to_own
+from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
+from clusterlib.methods.partition import Partition
 
 
 class Drop(NamedTuple):
@@ -48,3 +50,27 @@ def dissolve(
         cost = float(np.einsum("i,i->", weights, own))
         yield Drop(centres, cost, losses, dropped, len(orphans), after)
         centres = after
+
+
+def thin_out(
+    points: np.ndarray,
+    weights: np.ndarray,
+    centres: np.ndarray,
+    most: int,
+    squared: bool,
+    n_threads: int,
+) -> Search[np.ndarray]:
+    """Dissolve centres in batches until `most` are left. One by one, time would grow as k³."""
+    while (surplus := len(centres) - most) > 0:
+        losses = next(dissolve(points, weights, centres, most, squared, n_threads)).losses
+        stays, is_heir = np.ones(len(centres), bool), np.zeros(len(centres), bool)
+        for centre in np.argsort(losses, kind="stable")[: min(surplus, len(centres) // 4)]:
+            if not is_heir[centre]:  # a loss is small only while the neighbours stay
+                stays[centre] = False
+                gaps = squared_distances(centres, centres[[centre]])[:, 0]
+                is_heir[np.argsort(gaps, kind="stable")[:4]] = True
+        partition = Partition(points, weights, centres[stays], n_threads)
+        partition.update()
+        centres = partition.centres
+        yield None
+    return centres

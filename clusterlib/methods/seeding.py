@@ -10,13 +10,14 @@ from clusterlib.core.estimator import Search, silently
 from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
 from clusterlib.core.words import amount, counted
-from clusterlib.methods.dissolve import dissolve
+from clusterlib.methods.dissolve import dissolve, thin_out
 from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
 from clusterlib.methods.partition import Partition
 
 STARTS = ("greedy", "k-means++", "random")
 # The greedy start regrows at most this often, and stops after this many idle rounds in a row.
 REGROW_ROUNDS, REGROW_PATIENCE = 8, 3
+ONE_BY_ONE = 100  # dissolves; any before those go in batches
 NEGLIGIBLE = 1e-4  # a share of the cost that is not worth another iteration of a mere start
 
 
@@ -112,7 +113,7 @@ def greedy(
     sample = representative_sample(points, weights, n_clusters, rng, n_threads, size)
     points, weights = yield from sample
 
-    def thin_out(centres: np.ndarray) -> Search[Partition]:
+    def reduce_to_k(centres: np.ndarray) -> Search[Partition]:
         crowd = yield from _settle(Partition(points, weights, centres, n_threads), 5)
         centres = crowd.centres
         yield GreedyStep(kind="overseed", centres=centres, cost=crowd.cost, n_clusters=n_clusters)
@@ -129,12 +130,13 @@ def greedy(
         return (yield from _settle(Partition(points, weights, centres, n_threads), 30))
 
     seeds = yield from plus_plus(points, weights, 2 * n_clusters, rng, n_threads)
-    best = yield from thin_out(seeds)
+    seeds = yield from thin_out(points, weights, seeds, n_clusters + ONE_BY_ONE, True, n_threads)
+    best = yield from reduce_to_k(seeds)
     failures = 0
     for _ in range(REGROW_ROUNDS):
         if failures == REGROW_PATIENCE or n_clusters == 1 or best.cost == 0:
             break
-        rival = yield from silently(thin_out(_split_costliest(best, rng)))
+        rival = yield from silently(reduce_to_k(_split_costliest(best, rng)))
         failures = 0 if rival.cost < best.cost * (1 - 3 * NEGLIGIBLE) else failures + 1
         if rival.cost < best.cost * (1 - 1e-9):
             best, cost_before = rival, best.cost

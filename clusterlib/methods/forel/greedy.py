@@ -11,10 +11,10 @@ import numpy as np
 from clusterlib.core.estimator import Search
 from clusterlib.core.table import Table
 from clusterlib.core.trace import Step
-from clusterlib.methods.dissolve import dissolve
+from clusterlib.methods.dissolve import dissolve, thin_out
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, DissolveStep, GreedyVerdict, KeepStep
-from clusterlib.methods.nearest import squared_distances, squared_to_own
+from clusterlib.methods.nearest import squared_to_own
 from clusterlib.methods.partition import Partition, refilled
 from clusterlib.methods.seeding import representative_sample
 
@@ -43,7 +43,8 @@ def greedy_search(
         centres, held = spheres.largest(n_kept)
         cost, story = np.inf, list[Step]()
         if spheres.count >= k:
-            fewer = yield from _thin_out(ground.table, centres, k + ONE_BY_ONE, n_threads)
+            rows = ground.table.values, ground.table.weights
+            fewer = yield from thin_out(*rows, centres, k + ONE_BY_ONE, False, n_threads)
             kept = KeepStep(
                 **here, centres=fewer, count=spheres.count, n_kept=len(centres), held=held
             )
@@ -78,24 +79,6 @@ def greedy_search(
             "Scale the columns up, or ask for fewer clusters."
         )
     return best, n_radii
-
-
-def _thin_out(table: Table, centres: np.ndarray, most: int, n_threads: int) -> Search[np.ndarray]:
-    """Dissolve centres in batches until `most` are left. One by one, time would grow as k³."""
-    points, weights = table.values, table.weights
-    while (surplus := len(centres) - most) > 0:
-        losses = next(dissolve(points, weights, centres, most, False, n_threads)).losses
-        stays, is_heir = np.ones(len(centres), bool), np.zeros(len(centres), bool)
-        for centre in np.argsort(losses, kind="stable")[: min(surplus, len(centres) // 4)]:
-            if not is_heir[centre]:  # a loss is small only while the neighbours stay
-                stays[centre] = False
-                gaps = squared_distances(centres, centres[[centre]])[:, 0]
-                is_heir[np.argsort(gaps, kind="stable")[:4]] = True
-        partition = Partition(points, weights, centres[stays], n_threads)
-        partition.update()
-        centres = partition.centres
-        yield None
-    return centres
 
 
 def _dissolve_to(
