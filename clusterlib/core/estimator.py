@@ -72,14 +72,20 @@ def run_to_end(
         on_step(step)
 
 
-def silently(search: Search[Outcome]) -> Search[Outcome]:
-    """Run one search inside another, with its pauses but without its steps."""
+def first_steps(search: Search[Outcome], most: int) -> Search[Outcome]:
+    """Run one search inside another, with all its pauses but only its first `most` steps."""
     while True:
         try:
-            next(search)
+            step = next(search)
         except StopIteration as end:
             return end.value
-        yield None
+        most -= step is not None
+        yield step if most >= 0 else None
+
+
+def silently(search: Search[Outcome]) -> Search[Outcome]:
+    """Run one search inside another, without its steps."""
+    return first_steps(search, 0)
 
 
 def seed_from(random_state: Any) -> int:

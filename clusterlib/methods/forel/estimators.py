@@ -8,21 +8,21 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from clusterlib.core.checks import check_choice, check_number
-from clusterlib.core.estimator import Clusterer, Run, Search
+from clusterlib.core.estimator import Run, Search, first_steps
 from clusterlib.core.table import Table
 from clusterlib.core.threads import run_rows, thread_count
+from clusterlib.methods.euclidean import EuclideanClusterer
 from clusterlib.methods.forel.cover import NO_ROWS, Ground, cover
 from clusterlib.methods.forel.greedy import greedy_search, recentre, sample_of
 from clusterlib.methods.forel.halving import halving_search
 from clusterlib.methods.forel.spheres import first_sphere
 from clusterlib.methods.forel.steps import CoverStep, FinishStep
-from clusterlib.methods.nearest import rank, squared_distances
 
 MOST_STEPS = 300  # in a trace; the search goes on unrecorded, up to its last step
 MANY_CENTRES = 2000  # from here on, a tree finds the nearest faster than measuring them all
 
 
-class _SphereClusterer(Clusterer):
+class _SphereClusterer(EuclideanClusterer):
     """What `Forel` and `Forel2` share."""
 
     n_init: int | str
@@ -30,10 +30,6 @@ class _SphereClusterer(Clusterer):
 
     def _steps_per_run(self) -> int:
         return MOST_STEPS // (1 if isinstance(self.n_init, str) else min(self.n_init, 10))
-
-    def _transform(self, values: np.ndarray) -> np.ndarray:
-        squared = squared_distances(values, self.cluster_centers_, thread_count(self.n_threads))
-        return np.sqrt(squared, out=squared)
 
     def _predict(self, values: np.ndarray) -> np.ndarray:
         labels = first_sphere(values, self.cluster_centers_, self.radius_)
@@ -45,7 +41,7 @@ class _SphereClusterer(Clusterer):
     def _nearest(self, values: np.ndarray) -> np.ndarray:
         centres, n_threads = self.cluster_centers_, thread_count(self.n_threads)
         if min(len(centres), len(values)) < MANY_CENTRES:
-            return rank(values, centres, n_threads).labels
+            return super()._predict(values)
         tree = KDTree(centres, balanced_tree=False)
         pieces = run_rows(
             lambda piece: tree.query(values[piece])[1], len(values), n_threads, len(centres)
@@ -204,7 +200,7 @@ class Forel2(_SphereClusterer):
         else:
             sample = yield from sample_of(problem, k, rng, n_threads)
             search = greedy_search(sample, k, rng, n_threads, tracing)
-        best, n_radii = yield from _first_steps(search, self._steps_per_run())
+        best, n_radii = yield from first_steps(search, self._steps_per_run())
         if self.search == "greedy":
             centres, labels, cost = yield from recentre(problem.table, best.centres, n_threads)
             best = best._replace(centres=centres, cost=cost)
@@ -219,16 +215,5 @@ class Forel2(_SphereClusterer):
 
     def _predict(self, values: np.ndarray) -> np.ndarray:
         if self._by_nearest:
-            return rank(values, self.cluster_centers_, thread_count(self.n_threads)).labels
+            return EuclideanClusterer._predict(self, values)  # the spheres play no part
         return super()._predict(values)
-
-
-def _first_steps(search: Search[Any], most: int) -> Search[Any]:
-    """Run a search to its end, but report only its first steps."""
-    while True:
-        try:
-            step = next(search)
-        except StopIteration as end:
-            return end.value
-        most -= step is not None
-        yield step if most >= 0 else None

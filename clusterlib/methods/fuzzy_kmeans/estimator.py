@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 
 from clusterlib.core.checks import check_number
-from clusterlib.core.estimator import Clusterer, Run, Search, silently
+from clusterlib.core.estimator import Run, Search, silently
 from clusterlib.core.table import Table
 from clusterlib.core.threads import thread_count
 from clusterlib.methods import fuzzy, seeding
+from clusterlib.methods.euclidean import EuclideanClusterer
 from clusterlib.methods.fuzzy_kmeans.points import Points
 from clusterlib.methods.fuzzy_kmeans.search import alternate
 from clusterlib.methods.fuzzy_kmeans.steps import FuzzyStep
-from clusterlib.methods.nearest import rank, squared_distances
 
 COINCIDE = 0.05  # centres closer than this share of their clusters' radius are as good as one
 
 
-class FuzzyKMeans(Clusterer):
+class FuzzyKMeans(EuclideanClusterer):
     """Fuzzy k-means, or fuzzy c-means: each point is shared among the clusters (Bezdek, 1981).
 
     It lowers F = Σ w**alpha * d, where w is a point's membership of a cluster and d its squared
@@ -112,10 +112,3 @@ class FuzzyKMeans(Clusterer):
     def _memberships(self, values: np.ndarray) -> np.ndarray:
         points = Points(values, np.ones(len(values)), thread_count(self.n_threads))
         return points.memberships(self.cluster_centers_, self._alpha)
-
-    def _transform(self, values: np.ndarray) -> np.ndarray:
-        squared = squared_distances(values, self.cluster_centers_, thread_count(self.n_threads))
-        return np.sqrt(squared, out=squared)
-
-    def _predict(self, values: np.ndarray) -> np.ndarray:
-        return rank(values, self.cluster_centers_, thread_count(self.n_threads)).labels

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from clusterlib.core.checks import check_choice, check_number, check_weights
-from clusterlib.core.estimator import Clusterer, Run, Search
+from clusterlib.core.estimator import Run, Search
 from clusterlib.core.table import Table
 from clusterlib.core.threads import thread_count
 from clusterlib.methods import seeding
+from clusterlib.methods.euclidean import EuclideanClusterer
 from clusterlib.methods.kmeans.pruning import Pruner
 from clusterlib.methods.kmeans.search import assign_step, descend, summary_step
-from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
+from clusterlib.methods.nearest import squared_to_own
 from clusterlib.methods.partition import Partition, refilled
 
 
@@ -22,7 +23,7 @@ class Problem(NamedTuple):
     rounding: float  # the error that a lower bound may carry
 
 
-class KMeans(Clusterer):
+class KMeans(EuclideanClusterer):
     """k-means: centres that minimise the sum of squared distances to the nearest one.
 
     Parameters
@@ -153,10 +154,3 @@ class KMeans(Clusterer):
         is_plain = self.algorithm == "auto" and (tracing or self.prune == "region")
         skip = not (is_plain or self.algorithm == "lloyd")
         return Partition(table.values, table.weights, centres, thread_count(self.n_threads), skip)
-
-    def _transform(self, values: np.ndarray) -> np.ndarray:
-        squared = squared_distances(values, self.cluster_centers_, thread_count(self.n_threads))
-        return np.sqrt(squared, out=squared)
-
-    def _predict(self, values: np.ndarray) -> np.ndarray:
-        return rank(values, self.cluster_centers_, thread_count(self.n_threads)).labels

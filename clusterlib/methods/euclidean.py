@@ -1,0 +1,18 @@
+"""What k-means, fuzzy k-means and FOREL share once they are fitted."""
+
+import numpy as np
+
+from clusterlib.core.estimator import Clusterer
+from clusterlib.core.threads import thread_count
+from clusterlib.methods.nearest import rank, squared_distances
+
+
+class EuclideanClusterer(Clusterer):
+    """A method whose centres are points, at straight-line distances from the rows."""
+
+    def _transform(self, values: np.ndarray) -> np.ndarray:
+        squared = squared_distances(values, self.cluster_centers_, thread_count(self.n_threads))
+        return np.sqrt(squared, out=squared)
+
+    def _predict(self, values: np.ndarray) -> np.ndarray:
+        return rank(values, self.cluster_centers_, thread_count(self.n_threads)).labels
