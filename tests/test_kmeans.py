@@ -9,8 +9,9 @@ from sklearn.datasets import make_blobs
 import clusterlib as cl
 from clusterlib.core.estimator import run_to_end
 from clusterlib.methods.dissolve import dissolve
-from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
+from clusterlib.methods.nearest import rank
 from clusterlib.methods.seeding import plus_plus, representative_sample
+from clusterlib.methods.squares import squared_distances, squared_to_own
 
 seeds = st.integers(0, 10**6)
 widths = st.sampled_from([1, 2, 3, 7, 8, 17, 70])

@@ -12,6 +12,7 @@ from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_nu
 from scipy.sparse import issparse
 
 from clusterlib.core.codes import factorize_small_integers
+from clusterlib.core.jit import summing_kernel
 
 Kind = Literal["numeric", "categorical", "mixed", "precomputed"]
 Cells: TypeAlias = np.ndarray | pd.DataFrame
@@ -50,7 +51,7 @@ class Schema:
         """Return the schema of `X`, and `X` encoded by it."""
         cells = as_cells(X)
         has_names = isinstance(cells, pd.DataFrame)
-        names = tuple(cells.columns if isinstance(cells, pd.DataFrame) else range(cells.shape[1]))
+        names = tuple(cells.columns.tolist() if isinstance(cells, pd.DataFrame) else range(cells.shape[1]))
         categories: list[np.ndarray | None] = [None] * len(names)
         if kind in ("numeric", "precomputed"):
             return cls(kind, names, has_names, tuple(categories)), _finite_numbers(cells, names)
@@ -105,7 +106,7 @@ class Schema:
 
     def _check_columns(self, cells: Cells, reader: str) -> None:
         if self.has_names and isinstance(cells, pd.DataFrame):
-            given = tuple(cells.columns)
+            given = tuple(cells.columns.tolist())
             if given != self.names:
                 given_set, fitted_set = set(given), set(self.names)
                 missing = [name for name in self.names if name not in given_set]
@@ -160,7 +161,7 @@ def _codes_in(known: Any, found: np.ndarray) -> np.ndarray:
 
 
 def _dtypes(cells: Cells) -> set[Any]:
-    return set(cells.dtypes) if isinstance(cells, pd.DataFrame) else {cells.dtype}
+    return set(cells.dtypes.tolist()) if isinstance(cells, pd.DataFrame) else {cells.dtype}
 
 
 def _columns(cells: Cells) -> list[Any]:
@@ -215,11 +216,20 @@ def _finite_numbers(cells: Cells, names: tuple[Hashable, ...]) -> np.ndarray:
     if not all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in _dtypes(cells)):
         cells = _stack(list(map(_numbers_or_missing, _columns(cells), names)), "numeric")
     # Kernels would compile a second time for a read-only array. They never write to this one.
-    values = np.require(np.asarray(cells), np.float64, ["C", "W", "A"])
-    if not np.einsum("ij,ij->", values, values) <= LARGEST_VALUE**2:
+    cells = cells.to_numpy() if isinstance(cells, pd.DataFrame) else cells
+    values = np.require(cells, np.float64, ["C", "W", "A"])
+    if not _sum_of_squares(values.reshape(-1)) <= LARGEST_VALUE**2:
         for name, column in zip(names, values.T, strict=True):
             _refuse_first(~(np.abs(column) <= LARGEST_VALUE), column, name)
     return values
+
+
+@summing_kernel
+def _sum_of_squares(cells: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(cells)):
+        total += cells[i] * cells[i]
+    return total
 
 
 def _refuse_first(is_bad: np.ndarray, column: np.ndarray, name: Hashable) -> None:

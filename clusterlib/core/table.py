@@ -103,6 +103,8 @@ class Table:
 
     def count_distinct(self, enough: int, same: SameRows | None = None) -> int:
         """Count the distinct rows, but no further than `enough`."""
+        if same is None and len(set(self.values[: 2 * enough, 0].tolist())) >= enough:
+            return enough  # the usual case: one column tells enough rows apart
         chunks = (np.arange(part.start, part.stop) for part in _chunks(range(len(self)), enough))
         return len(self._first_distinct(chunks, enough, same))
 

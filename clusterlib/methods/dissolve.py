@@ -7,8 +7,9 @@ import numpy as np
 
 from clusterlib.core.estimator import Search
 from clusterlib.methods.means import cluster_means
-from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
+from clusterlib.methods.nearest import nearest_centres, rank
 from clusterlib.methods.partition import Partition
+from clusterlib.methods.squares import squared_distances, squared_to_own
 
 
 class Drop(NamedTuple):
@@ -45,7 +46,7 @@ def dissolve(
         others = np.concatenate((centres[:dropped], centres[dropped + 1 :]))
         orphans = np.flatnonzero(labels == dropped)
         labels -= labels > dropped
-        labels[orphans] = rank(points[orphans], others, n_threads).labels
+        labels[orphans] = nearest_centres(points[orphans], others, n_threads)
         after = cluster_means(points, weights, labels, others, n_threads)
         cost = float(np.einsum("i,i->", weights, own))
         yield Drop(centres, cost, losses, dropped, len(orphans), after)

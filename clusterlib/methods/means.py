@@ -67,18 +67,19 @@ def book_moves(
     weights: np.ndarray,
     labels: np.ndarray,
     centres: np.ndarray,
-    moves: np.ndarray,
+    rows: np.ndarray,
+    old: np.ndarray,
 ) -> tuple[float, np.ndarray]:
-    """Take each (row, old cluster) of `moves` to the row's label.
+    """Take each of `rows` from its `old` cluster to its label.
 
     Returns the weighted sum of the rows' distances to the centres that they left, and the change
     in the totals.
     """
     distance_left, change = 0.0, np.zeros((len(centres), OFFSET + points.shape[1]))
-    for move in range(len(moves)):
-        row, old = moves[move, 0], moves[move, 1]
-        squared = _add_row(change, points, row, -weights[row], centres, old)
-        _add_row(change, points, row, weights[row], centres, np.uint32(labels[row]))
+    for move in range(len(rows)):
+        row = rows[move]
+        squared = _add_row(change, points, row, -weights[row], centres, old[move])
+        _add_row(change, points, row, weights[row], centres, labels[row])
         distance_left += weights[row] * np.sqrt(squared)
     return distance_left, change
 
@@ -101,15 +102,20 @@ def _add_rows(
     centres: np.ndarray,
 ) -> None:
     for row in range(len(points)):
-        _add_row(totals, points, np.uint32(row), weights[row], centres, np.uint32(labels[row]))
+        _add_row(totals, points, np.uint32(row), weights[row], centres, labels[row])
 
 
 @inlined
 def _add_row(
-    totals: np.ndarray, points: np.ndarray, row: int, weight: float, centres: np.ndarray, c: int
+    totals: np.ndarray,
+    points: np.ndarray,
+    row: int,
+    weight: float,
+    centres: np.ndarray,
+    cluster: int,
 ) -> float:
-    """Add a row to cluster `c`, or with a negative weight take it out."""
-    squared = 0.0
+    """Add a row to a cluster, or with a negative weight take it out."""
+    c, squared = np.uint32(cluster), 0.0
     for j in range(points.shape[1]):
         offset = points[row, j] - centres[c, j]
         totals[c, np.uint64(OFFSET + j)] += weight * offset

@@ -1,14 +1,19 @@
-"""Euclidean distances from rows to centres: all of them, or only the nearest, fast and exact."""
+"""The nearest centre of each row by Euclidean distance: found fast, and yet exactly."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterlib.core.jit import summing_kernel
+from clusterlib.core import lanes
+from clusterlib.core.jit import inlined, summing_kernel
+from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_rows
+from clusterlib.core.tiles import TILE_ROWS, fill_tile, tiles_for
+from clusterlib.methods.squares import squared_between
 
-TILE = 256  # rows handled together, so that their numbers stay in the processor's cache
-WIDE = 16  # from this many columns, a loop along one row is long enough for vector instructions
+Four = tuple[Lanes, Lanes, Lanes, Lanes]
+Podium = tuple[Lanes, Lanes, Lanes]  # the best score so far, the second best, and whose the best is
 
 
 class Ranking(NamedTuple):
@@ -19,251 +24,212 @@ class Ranking(NamedTuple):
     lower: np.ndarray  # every other centre is at least this far away
 
     @classmethod
-    def empty(cls, n_rows: int) -> "Ranking":
-        """Make room for `n_rows` rows."""
-        return cls(np.empty(n_rows, np.int32), np.empty(n_rows), np.empty(n_rows))
+    def empty(cls, n_rows: int, bounds: bool = True) -> "Ranking":
+        """Make room for `n_rows` rows. Without room for their `bounds`, none are worked out."""
+        return cls(np.empty(n_rows, np.int32), np.empty(n_rows * bounds), np.empty(n_rows * bounds))
+
+
+class Ranker:
+    """Ranks the rows of one table, for `centres` and for wherever they move.
+
+    It scores a copy in single precision, centred and scaled to about 1. With `keep`, the copy is
+    made once, on the first call of `rank_piece` for each piece, and takes half the table's memory.
+    """
+
+    def __init__(self, points: np.ndarray, centres: np.ndarray, keep: bool = False) -> None:
+        self._points, self._numbers = points, np.arange(len(points), dtype=np.uint32)
+        self._origin, self._unit, self._tiles = _set_up(centres, len(points) if keep else 0)
+        self._is_filled: set[int] = set()
+        k, n_columns = centres.shape
+        # Roughly the operations for each row.
+        self.copying_work, self.scoring_work = (
+            10 + 2.5 * n_columns,
+            6 + (k + 2) * (n_columns + 3) / 6,
+        )
+        self.work = self.copying_work + self.scoring_work
+
+    def rank_all(self, centres: np.ndarray, n_threads: int, bounds: bool) -> Ranking:
+        """Rank every row."""
+        ranking = Ranking.empty(len(self._points), bounds)
+        task = partial(self.rank_piece, centres, ranking)
+        run_rows(task, len(self._points), n_threads, self.work)
+        return ranking
+
+    def rank_piece(self, centres: np.ndarray, ranking: Ranking, piece: slice) -> None:
+        """Rank one of the slices that `run_rows` cuts for this `work`, into its part of `ranking`."""
+        _rank(
+            *(self._points, self._numbers[piece], centres, self._origin, self._unit),
+            *(self._tiles[piece.start // TILE_ROWS :], piece.start in self._is_filled),
+            *(ranking.labels[piece], ranking.upper[piece], ranking.lower[piece]),
+        )
+        if len(self._tiles):
+            self._is_filled.add(piece.start)
+
+    def rank_some(self, centres: np.ndarray, rows: np.ndarray) -> Ranking:
+        """Rank scattered rows."""
+        ranking, no_tiles = Ranking.empty(len(rows)), self._tiles[:0]
+        _rank(self._points, rows, centres, self._origin, self._unit, no_tiles, False, *ranking)
+        return ranking
 
 
 def rank(points: np.ndarray, centres: np.ndarray, n_threads: int = 1) -> Ranking:
-    """Find the nearest centre of every row."""
-    ranking, origin = Ranking.empty(len(points)), middle_of(centres)
-
-    def rank_piece(piece: slice) -> None:
-        rows = np.arange(piece.start, piece.stop, dtype=np.uint32)
-        rank_rows(points, rows, centres, origin, *(part[piece] for part in ranking))
-
-    run_rows(rank_piece, len(points), n_threads, ranking_work(centres))
-    return ranking
+    """Find the nearest centre of every row, with bounds."""
+    return Ranker(points, centres).rank_all(centres, n_threads, bounds=True)
 
 
-def ranking_work(centres: np.ndarray) -> float:
-    """Roughly the operations that it takes to rank one row."""
-    return 30 + len(centres) + centres.shape[1] * (2 + len(centres) / 8)
-
-
-def middle_of(points: np.ndarray) -> np.ndarray:
-    """Return a place among the rows that outliers cannot drag away: a sample's median."""
-    sample = points[:: len(points) // 32 + 1]
-    return np.sort(sample, axis=0)[len(sample) // 2]
-
-
-def squared_distances(points: np.ndarray, centres: np.ndarray, n_threads: int = 1) -> np.ndarray:
-    """Return the squared distances as ``(n_rows, n_centres)``, each column contiguous."""
-    by_centre = np.empty((len(centres), len(points)))
-    fill = _fill_by_row if points.shape[1] >= WIDE else _fill_by_column
-    run_rows(
-        lambda piece: fill(points[piece], centres, by_centre, piece.start),
-        len(points),
-        n_threads,
-        centres.size + len(centres),
-    )
-    return by_centre.T
-
-
-def squared_to_own(
-    points: np.ndarray, centres: np.ndarray, labels: np.ndarray, n_threads: int = 1
-) -> np.ndarray:
-    """Return each row's squared distance to the centre that its label names."""
-    squared = np.empty(len(points))
-    run_rows(
-        lambda piece: _fill_own(points[piece], centres, labels[piece], squared[piece]),
-        len(points),
-        n_threads,
-        10 + 2 * points.shape[1],
-    )
-    return squared
+def nearest_centres(points: np.ndarray, centres: np.ndarray, n_threads: int = 1) -> np.ndarray:
+    """Return the number of every row's nearest centre."""
+    return Ranker(points, centres).rank_all(centres, n_threads, bounds=False).labels
 
 
 @summing_kernel
-def rank_rows(
+def middle_of(points: np.ndarray) -> np.ndarray:
+    """Return a place among the rows that outliers cannot drag away: a sample's median."""
+    step = len(points) // 16 + 1
+    middle, in_order = np.empty(points.shape[1]), np.empty(16)
+    for j in range(len(middle)):
+        size = 0
+        for row in range(0, len(points), step):  # an insertion sort, which is quick to compile
+            place, size = size, size + 1
+            while place and in_order[place - 1] > points[row, j]:
+                in_order[place], place = in_order[place - 1], place - 1
+            in_order[place] = points[row, j]
+        middle[j] = in_order[size // 2]
+    return middle
+
+
+@summing_kernel
+def _set_up(centres: np.ndarray, n_rows: int) -> tuple[np.ndarray, float, np.ndarray]:
+    """Return the origin and the unit of length for single precision, and room for `n_rows`."""
+    origin, unit = middle_of(centres), 1e-150
+    for c in range(len(centres)):
+        for j in range(len(origin)):
+            unit = max(unit, abs(centres[c, j] - origin[j]))
+    return origin, unit, tiles_for(n_rows, len(origin), np.float32)
+
+
+@summing_kernel
+def _rank(
     points: np.ndarray,
     rows: np.ndarray,
     centres: np.ndarray,
     origin: np.ndarray,
+    unit: float,
+    kept: np.ndarray,
+    is_filled: bool,
     labels: np.ndarray,
     upper: np.ndarray,
     lower: np.ndarray,
 ) -> None:
-    """Write the `Ranking` of ``points[rows]`` to the start of `labels`, `upper` and `lower`.
+    """Write the `Ranking` of ``points[rows]`` to `labels`, `upper` and `lower`.
 
-    Since |x - c|² = |x|² + |c|² - 2 x·c, one matrix product scores a tile of rows against all
-    centres. It runs in single precision, on coordinates centred at `origin` and scaled to about 1.
-    A row whose two best scores are within the rounding error is decided again in double precision.
+    Since |x - c|² = |x|² + |c|² - 2 x·c, a matrix product scores a tile of rows against all
+    centres. A row whose two best scores are within the rounding error is decided again in double
+    precision.
     """
-    n_centres, n_columns = centres.shape
-    unit, factors, centre_norms = _single_precision(centres, origin)
-    rounding = (n_columns + 8) * 2.0**-23
+    n_columns = points.shape[1]
+    factors, norms, rounding = _single_precision(centres, origin, unit)
+    tiles = kept if len(kept) else tiles_for(1, n_columns, np.float32)
+    zero, infinity = lanes.repeat(np.float32(0)), lanes.repeat(np.float32(np.inf))
 
-    # A product this small also stays on the calling thread, and does not wake BLAS's own.
-    size = max(16, min(TILE, 2**18 // centres.size // 16 * 16))
-    tile, norms = np.zeros(size * n_columns, np.float32), np.zeros(size, np.float32)
-    products = np.empty((n_centres, size), np.float32)
-    best, second = np.empty(size, np.float32), np.empty(size, np.float32)
-    winner = np.empty(size, np.int32)
-    for start in range(0, len(rows), size):
-        tile_rows = rows[start : start + size]
-        _multiply(points, tile_rows, origin, 1 / unit, factors, tile, norms, products)
-        _two_best(products, centre_norms, best, second, winner)
-        tile_labels, tile_upper, tile_lower = labels[start:], upper[start:], lower[start:]
-        n_close = 0
-        for t in range(len(tile_rows)):
-            tile_labels[t] = winner[t]
-            tile_upper[t] = unit * _distance_bound(best[t], norms[t], rounding)
-            tile_lower[t] = unit * _distance_bound(second[t], norms[t], -rounding)
-            n_close += not tile_upper[t] < tile_lower[t]  # also true of NaN, after an overflow
-        for t in range(len(tile_rows) if n_close else 0):
-            if tile_upper[t] < tile_lower[t]:
-                continue
-            limit, first, runner_up = tile_upper[t], np.inf, np.inf
-            for c in range(n_centres):
-                score = centre_norms[c] - np.float32(2) * products[c, t]
-                distance = unit * _distance_bound(score, norms[t], -rounding)
-                squared = (
-                    distance**2
-                    if limit < distance < np.inf
-                    else _squared(points, tile_rows[t], centres, c)
-                )
-                runner_up = min(runner_up, max(squared, first))
-                if squared < first:
-                    tile_labels[t], first = c, squared
-            tile_upper[t] = np.sqrt(first) * (1 + 1e-14)
-            tile_lower[t] = np.sqrt(runner_up) * (1 - 1e-14)
+    def announce(podium: Podium, tile: int, slot: int, first: int) -> int:
+        """Store sixteen rows' results, and tell which are clear. NaN, after overflow, is not."""
+        norm = zero
+        for j in range(n_columns):
+            values = lanes.load(tiles, (tile, j, slot))
+            norm = norm + values * values
+        near, far = _bound(podium[0], norm, rounding), _bound(podium[1], norm, -rounding)
+        lanes.store_within(labels, first, podium[2])
+        if len(upper):
+            lanes.store_within(upper, first, lanes.double(lanes.sqrt(near)) * unit)
+            lanes.store_within(lower, first, lanes.double(lanes.sqrt(far)) * unit)
+        return lanes.bits(near < far)
+
+    for first in range(0, len(rows), TILE_ROWS):
+        tile = min(first // TILE_ROWS, len(tiles) - 1)
+        if not is_filled:
+            fill_tile(points, rows, first, origin, 1 / unit, tiles, tile)
+        left = right = infinity, infinity, lanes.repeat(np.int32(0))
+        for b in range(len(norms)):  # two vectors of rows by four centres keep the processor full
+            of_left = of_right = (
+                zero + norms[b, 0],
+                zero + norms[b, 1],
+                zero + norms[b, 2],
+                zero + norms[b, 3],
+            )
+            for j in range(n_columns):
+                four = factors[b, j, 0], factors[b, j, 1], factors[b, j, 2], factors[b, j, 3]
+                of_left = _add_products(of_left, lanes.load(tiles, (tile, j, 0)), four)
+                of_right = _add_products(of_right, lanes.load(tiles, (tile, j, LANES)), four)
+            left, right = _enter_four(left, of_left, 4 * b), _enter_four(right, of_right, 4 * b)
+        clear = (
+            announce(left, tile, 0, first) | announce(right, tile, LANES, first + LANES) << LANES
+        )
+        if clear == 2**TILE_ROWS - 1:
+            continue
+        for i in range(first, min(first + TILE_ROWS, len(rows))):
+            if not clear >> i - first & 1:
+                labels[i], near, far = _rank_exactly(points, rows[i], centres)
+                if len(upper):
+                    upper[i], lower[i] = near, far
 
 
-@summing_kernel
-def _distance_bound(score: float, norm: float, rounding: float) -> float:
-    """Turn a score into a distance, rounded up or down by the sign of `rounding`.
+@inlined
+def _add_products(scores: Four, values: Lanes, factors: tuple[float, ...]) -> Four:
+    (a, b, c, d), (p, q, r, s) = scores, factors
+    return a + p * values, b + q * values, c + r * values, d + s * values
+
+
+@inlined
+def _enter(podium: Podium, score: Lanes, centre: int) -> Podium:
+    best, second, winner = podium
+    second = lanes.minimum(lanes.maximum(best, score), second)
+    return lanes.minimum(score, best), second, lanes.where(score < best, centre, winner)
+
+
+@inlined
+def _enter_four(podium: Podium, scores: Four, first: int) -> Podium:
+    podium = _enter(_enter(podium, scores[0], first), scores[1], first + 1)
+    return _enter(_enter(podium, scores[2], first + 2), scores[3], first + 3)
+
+
+@inlined
+def _bound(score: Lanes, norm: Lanes, rounding: float) -> Lanes:
+    """Turn a score into a squared distance, rounded up or down by the sign of `rounding`.
 
     The error is within rounding × (|x|² + |c|²), and |c|² is at most 2 |x|² + 2 |x - c|².
     """
-    error = np.float32(3 * rounding) * norm + np.float32(1e-24 * rounding)
-    return np.sqrt((score + norm + error) * np.float32(1 + 4 * rounding))
+    error = 3 * rounding * norm + 1e-24 * rounding
+    return (score + norm + error) * (1 + 4 * rounding)
 
 
 @summing_kernel
 def _single_precision(
-    centres: np.ndarray, origin: np.ndarray
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """Return the unit of length, and in that unit the centres and their squared norms."""
+    centres: np.ndarray, origin: np.ndarray, unit: float
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return -2c and |c|² for the centres in fours, and the rounding error of a score."""
     n_centres, n_columns = centres.shape
-    unit = 1e-150
-    for c in range(n_centres):
-        for j in range(n_columns):
-            unit = max(unit, abs(centres[c, j] - origin[j]))
-    is_wide = n_columns >= WIDE
-    factors = np.empty((n_columns, n_centres) if is_wide else (n_centres, n_columns), np.float32)
-    norms = np.zeros(n_centres, np.float32)
-    for c in range(n_centres):
-        for j in range(n_columns):
-            value = np.float32((centres[c, j] - origin[j]) * (1 / unit))
-            factors[(j, c) if is_wide else (c, j)] = value
-            norms[c] += value * value
-    return unit, factors, norms
+    factors = np.zeros(((n_centres + 3) // 4, n_columns, 4), np.float32)
+    norms = np.empty((len(factors), 4), np.float32)
+    rounding = (n_columns + 8) * 2.0**-23
+    for c in range(4 * len(factors)):
+        norm = 0.0 if c < n_centres else np.inf
+        for j in range(n_columns if c < n_centres else 0):
+            value = (centres[c, j] - origin[j]) * (1 / unit)
+            factors[c // 4, j, c % 4] = -2 * value
+            norm += value * value
+        norms[c // 4, c % 4] = norm
+        if c < n_centres and norm > 1e30:  # moved so far that scores may overflow: trust none
+            rounding = np.nan
+    return factors, norms, rounding
 
 
 @summing_kernel
-def _multiply(
-    points: np.ndarray,
-    rows: np.ndarray,
-    origin: np.ndarray,
-    scale: float,
-    factors: np.ndarray,
-    tile: np.ndarray,
-    norms: np.ndarray,
-    products: np.ndarray,
-) -> None:
-    """Fill `norms` with |x|² and `products` with x·c, transposing whichever side is smaller."""
-    n_centres, size = products.shape
-    n_columns = points.shape[1]
-    if n_columns < WIDE:
-        by_column = tile.reshape(n_columns, size)
-        norms.fill(0)
-        for j in range(n_columns):
-            shift = origin[j]
-            for t in range(len(rows)):
-                by_column[j, t] = (points[rows[t], j] - shift) * scale
-            for t in range(size):
-                norms[t] += by_column[j, t] ** 2
-        np.dot(factors, by_column, products)
-    else:
-        by_row = tile.reshape(size, n_columns)
-        for t in range(len(rows)):
-            row, norm = rows[t], np.float32(0)
-            for j in range(n_columns):
-                value = np.float32((points[row, j] - origin[j]) * scale)
-                by_row[t, j] = value
-                norm += value * value
-            norms[t] = norm
-        flipped = np.empty((size, n_centres), np.float32)
-        np.dot(by_row, factors, flipped)
-        for c in range(n_centres):
-            for t in range(size):
-                products[c, t] = flipped[t, c]
-
-
-@summing_kernel
-def _two_best(
-    products: np.ndarray,
-    centre_norms: np.ndarray,
-    best: np.ndarray,
-    second: np.ndarray,
-    winner: np.ndarray,
-) -> None:
-    for t in range(len(best)):
-        best[t], second[t], winner[t] = np.inf, np.inf, 0
-    for c in range(len(centre_norms)):
-        norm = centre_norms[c]
-        for t in range(len(best)):
-            score, leader = norm - np.float32(2) * products[c, t], best[t]
-            second[t] = min(second[t], max(score, leader))
-            winner[t] = max(winner[t], np.int32(c) if score < leader else np.int32(0))
-            best[t] = min(score, leader)
-
-
-@summing_kernel
-def _squared(points: np.ndarray, row: int, centres: np.ndarray, c: int) -> float:
-    total = 0.0
-    for j in range(points.shape[1]):
-        total += (points[row, j] - centres[c, j]) ** 2
-    return total
-
-
-@summing_kernel
-def _fill_own(points: np.ndarray, centres: np.ndarray, labels: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(points)):
-        out[row] = _squared(points, row, centres, labels[row])
-
-
-@summing_kernel
-def _fill_by_row(points: np.ndarray, centres: np.ndarray, out: np.ndarray, first: int) -> None:
-    last = len(points) - 1
-    for a in range(0, len(points), 4):  # four rows share each load of a centre
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        for centre in range(len(centres)):
-            to_a = to_b = to_c = to_d = 0.0
-            for j in range(points.shape[1]):
-                value = centres[centre, j]
-                to_a += (points[a, j] - value) ** 2
-                to_b += (points[b, j] - value) ** 2
-                to_c += (points[c, j] - value) ** 2
-                to_d += (points[d, j] - value) ** 2
-            out[centre, first + a], out[centre, first + b] = to_a, to_b
-            out[centre, first + c], out[centre, first + d] = to_c, to_d
-
-
-@summing_kernel
-def _fill_by_column(points: np.ndarray, centres: np.ndarray, out: np.ndarray, first: int) -> None:
-    columns = np.empty((points.shape[1], TILE))
-    for start in range(0, len(points), TILE):
-        tile = points[start : start + TILE]
-        for j in range(points.shape[1]):
-            for t in range(len(tile)):
-                columns[j, t] = tile[t, j]
-        for c in range(len(centres)):
-            squared = out[c, first + start :]
-            for t in range(len(tile)):
-                squared[t] = 0.0
-            for j in range(points.shape[1]):
-                value = centres[c, j]
-                for t in range(len(tile)):
-                    squared[t] += (columns[j, t] - value) ** 2
+def _rank_exactly(points: np.ndarray, row: int, centres: np.ndarray) -> tuple[int, float, float]:
+    label, best, second = 0, np.inf, np.inf
+    for c in range(len(centres)):
+        squared = squared_between(points, row, centres, c)
+        second = min(second, max(squared, best))
+        if squared < best:
+            label, best = c, squared
+    return label, np.sqrt(best) * (1 + 1e-14), np.sqrt(second) * (1 - 1e-14)

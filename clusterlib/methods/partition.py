@@ -4,29 +4,32 @@ from math import fsum
 
 import numpy as np
 
+from clusterlib.core import lanes
 from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core.lanes import LANES
 from clusterlib.core.threads import WORTH_A_THREAD, run_rows
 from clusterlib.methods.means import COST, WEIGHT, add_change, book_moves, recentre, totals_of
-from clusterlib.methods.nearest import (
-    Ranking,
-    middle_of,
-    rank,
-    rank_rows,
-    ranking_work,
-    squared_distances,
-    squared_to_own,
-)
+from clusterlib.methods.nearest import Ranker
+from clusterlib.methods.squares import squared_distances, squared_to_own
 
 # The columns of `drift`, which has a row per cluster. Moving the centres loosens the bounds of all
 # of a cluster's rows alike, so that is noted once here and the rows need not be rewritten.
 GROWN, SHRUNK, SAFE_RADIUS = range(3)
 
+# Rough counts of operations: for a row's bounds, its new bounds and its old label; and for choosing
+# between the two ways to assign, from a sample of the rows.
+_CHECKING_WORK, _RECORDING_WORK, _COMPARING_WORK = 7, 13, 3
+_CHOOSING_WORK, _SAMPLED_ROWS = 100_000, 500
+
+Moves = tuple[np.ndarray, np.ndarray]  # the rows that changed cluster, and their old clusters
+
 
 class Partition:
     """Rows, each in the cluster of one of `centres`; at first the nearest.
 
-    With `skip`, a row is not measured while its bounds prove that its centre is still the nearest
-    (Hamerly, 2010). The labels are the same either way.
+    ``"lloyd"`` measures every row. ``"hamerly"`` skips a row while its bounds prove that its centre
+    is still the nearest (Hamerly, 2010). ``"auto"`` takes, in each assignment, whichever looks
+    quicker. The labels and the centres are the same, to the last bit.
     """
 
     def __init__(
@@ -35,17 +38,24 @@ class Partition:
         weights: np.ndarray,
         centres: np.ndarray,
         n_threads: int = 1,
-        skip: bool = True,
+        algorithm: str = "auto",
     ) -> None:
         self.points, self.weights, self.centres = points, weights, centres
-        self.n_threads, self.skip = n_threads, skip
-        self.ranking = rank(points, centres, n_threads)
+        self.n_threads, self.algorithm = n_threads, algorithm
+        self._ranker = Ranker(points, centres, keep=algorithm != "hamerly")
+        self._plain_work = self._ranker.scoring_work + _COMPARING_WORK
+        saving = self._plain_work - 3 * _CHECKING_WORK  # for each row, once few are in doubt
+        self._skips = algorithm == "hamerly" or (
+            algorithm == "auto" and len(points) * saving > _CHOOSING_WORK
+        )
+        self.ranking = self._ranker.rank_all(
+            centres, n_threads, self._skips or algorithm == "lloyd"
+        )
         self.labels = self.ranking.labels
         self.recount()
         self.n_measured = len(points)  # by the last assignment
         self.distance_left = 0.0  # in it, by the rows that moved, to their old centres
-        self._origin = middle_of(centres)
-        self._drift = np.zeros((len(centres), 3))
+        self._drift = np.zeros((len(centres), 4))  # with a spare column, to be read in fours
 
     @property
     def cost(self) -> float:
@@ -65,16 +75,20 @@ class Partition:
     def update(self) -> np.ndarray:
         """Move each centre to the mean of its rows, and return how far each one went."""
         self.centres, moved = recentre(self.totals, self.centres)
-        if self.skip:
+        if self._skips:
             _loosen(self._drift, self.centres, moved)
         return moved
 
     def assign(self) -> int:
         """Give each row to its nearest centre, and return how many changed cluster."""
+        work = self._work_of_skipping() if self._skips else np.inf
+        measure = self._measure_in_doubt
+        if self.algorithm != "hamerly" and work > self._plain_work:
+            work, measure = self._plain_work, self._measure_all
+            self._drift.fill(0)  # every bound will be fresh
         # The pieces must not depend on the skipping, or the totals would round differently.
-        n_rows, work = len(self.points), ranking_work(self.centres)
-        is_light = 4 * n_rows + work * self.n_measured < 3 * WORTH_A_THREAD
-        pieces = run_rows(self._assign_piece, n_rows, 1 if is_light else self.n_threads, work)
+        n_threads = self.n_threads if len(self.points) * work > 3 * WORTH_A_THREAD else 1
+        pieces = run_rows(measure, len(self.points), n_threads, self._ranker.work)
         self.n_measured, self.distance_left, n_moved = 0, 0.0, 0
         for n_measured, n_changed, distance_left, change in pieces:
             self.n_measured += n_measured
@@ -107,19 +121,30 @@ class Partition:
     def bounds(self) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Return each row's label, upper bound, lower bound and safe radius, as they stand."""
         labels, upper, lower = self.ranking
-        grown, shrunk, safe_radius = self._drift[labels].T
+        grown, shrunk, safe_radius, _ = self._drift[labels].T
         return labels.copy(), upper + grown, np.maximum(lower - shrunk, 0), safe_radius
 
-    def _assign_piece(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
-        if self.skip:
-            rows = _rows_in_doubt(piece.start, piece.stop, *self.ranking, self._drift)
-        else:
-            rows = np.arange(piece.start, piece.stop, dtype=np.uint32)
-        fresh = Ranking.empty(len(rows))
-        rank_rows(self.points, rows, self.centres, self._origin, *fresh)
-        moves = _record(rows, *fresh, *self.ranking, self._drift)
-        left, change = book_moves(self.points, self.weights, self.labels, self.centres, moves)
-        return len(rows), len(moves), left, change
+    def _work_of_skipping(self) -> float:
+        """Estimate the operations per row that it would take to measure only those in doubt."""
+        n_rows = len(self.points)
+        step = LANES * (n_rows // _SAMPLED_ROWS | 1)
+        sample = _rows_in_doubt(0, n_rows, step, *self.ranking, self._drift)
+        share = len(sample) * step / LANES / n_rows
+        return _CHECKING_WORK + share * (self._ranker.work + _RECORDING_WORK)
+
+    def _measure_all(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
+        before = self.labels[piece].copy()
+        self._ranker.rank_piece(self.centres, self.ranking, piece)
+        return self._book(len(before), _changed(before, self.labels[piece], piece.start))
+
+    def _measure_in_doubt(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
+        rows = _rows_in_doubt(piece.start, piece.stop, LANES, *self.ranking, self._drift)
+        fresh = self._ranker.rank_some(self.centres, rows)
+        return self._book(len(rows), _record(rows, *fresh, *self.ranking, self._drift))
+
+    def _book(self, n_measured: int, moves: Moves) -> tuple[int, int, float, np.ndarray]:
+        left, change = book_moves(self.points, self.weights, self.labels, self.centres, *moves)
+        return n_measured, len(moves[0]), left, change
 
 
 def refilled(partition: Partition) -> np.ndarray:
@@ -159,19 +184,39 @@ def _loosen(drift: np.ndarray, centres: np.ndarray, moved: np.ndarray) -> None:
 def _rows_in_doubt(
     start: int,
     stop: int,
+    step: int,
     labels: np.ndarray,
     upper: np.ndarray,
     lower: np.ndarray,
     drift: np.ndarray,
 ) -> np.ndarray:
-    rows, count = np.empty(stop - start, np.uint32), np.uint64(0)
-    for row in range(np.uint64(start), np.uint64(stop)):  # unsigned indices need no sign check
-        c = np.uint32(labels[row])
-        rival = max(lower[row] - drift[c, SHRUNK], drift[c, SAFE_RADIUS])
-        # Writing every row and counting only some avoids a branch that cannot be predicted.
-        rows[count] = row
-        count += np.uint64(upper[row] + drift[c, GROWN] >= rival)
-    return rows[:count]
+    """List the rows whose bounds prove nothing, among the sixteen at each `step` from `start`."""
+    rows, size = np.empty(((stop - start) // step + 1) * LANES, np.uint32), 0
+    for first in range(start, stop, step):
+        grown, shrunk, safe_radius, _ = lanes.gather_four(drift, labels, first, 0)
+        rival = lanes.maximum(lanes.load_within(lower, first) - shrunk, safe_radius)
+        in_doubt = lanes.bits(lanes.load_within(upper, first) + grown >= rival)
+        if in_doubt:
+            size = lanes.append_true(rows, size, first, in_doubt)
+    while size and rows[size - 1] >= stop:
+        size -= 1
+    return rows[:size]
+
+
+@kernel
+def _changed(before: np.ndarray, after: np.ndarray, start: int) -> Moves:
+    """Compare the labels of the rows from `start` on."""
+    rows, size = np.empty(len(before) + LANES, np.uint32), 0
+    for first in range(0, len(before), LANES):
+        differ = lanes.bits(lanes.load_within(before, first) != lanes.load_within(after, first))
+        if differ:
+            size = lanes.append_true(rows, size, start + first, differ)
+    while size and rows[size - 1] >= start + len(before):
+        size -= 1
+    old = np.empty(size, np.int32)
+    for move in range(size):
+        old[move] = before[rows[move] - start]
+    return rows[:size], old
 
 
 @kernel
@@ -184,15 +229,14 @@ def _record(
     upper: np.ndarray,
     lower: np.ndarray,
     drift: np.ndarray,
-) -> np.ndarray:
-    """Store a fresh ranking of `rows`; return (row, old cluster) for each one that changed."""
-    moves, count = np.empty((len(rows), 2), np.uint32), 0
+) -> Moves:
+    """Store a fresh ranking of `rows`."""
+    moved, old, size = np.empty(len(rows), np.uint32), np.empty(len(rows), np.int32), np.uint64(0)
     for t in range(len(rows)):
         row, c = rows[t], np.uint32(new_labels[t])
-        if labels[row] != c:
-            moves[count, 0], moves[count, 1] = row, labels[row]
-            labels[row] = c
-            count += 1
+        moved[size], old[size] = row, labels[row]
+        size += np.uint64(labels[row] != c)
+        labels[row] = c
         upper[row] = new_upper[t] - drift[c, GROWN]
         lower[row] = new_lower[t] + drift[c, SHRUNK]
-    return moves[:count]
+    return moved[:size], old[:size]

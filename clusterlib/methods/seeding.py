@@ -11,8 +11,9 @@ from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
 from clusterlib.core.words import amount, counted
 from clusterlib.methods.dissolve import dissolve, thin_out
-from clusterlib.methods.nearest import rank, squared_distances, squared_to_own
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.methods.partition import Partition
+from clusterlib.methods.squares import squared_distances, squared_to_own
 
 STARTS = ("greedy", "k-means++", "random")
 # The greedy start regrows at most this often, and stops after this many idle rounds in a row.
@@ -114,7 +115,7 @@ def greedy(
     points, weights = yield from sample
 
     def reduce_to_k(centres: np.ndarray) -> Search[Partition]:
-        crowd = yield from _settle(Partition(points, weights, centres, n_threads), 5)
+        crowd = yield from settle(Partition(points, weights, centres, n_threads), 5)
         centres = crowd.centres
         yield GreedyStep(kind="overseed", centres=centres, cost=crowd.cost, n_clusters=n_clusters)
         for drop in dissolve(points, weights, centres, n_clusters, True, n_threads):
@@ -127,7 +128,7 @@ def greedy(
                 dropped=drop.dropped,
             )
             centres = drop.after
-        return (yield from _settle(Partition(points, weights, centres, n_threads), 30))
+        return (yield from settle(Partition(points, weights, centres, n_threads), 30))
 
     seeds = yield from plus_plus(points, weights, 2 * n_clusters, rng, n_threads)
     seeds = yield from thin_out(points, weights, seeds, n_clusters + ONE_BY_ONE, True, n_threads)
@@ -150,7 +151,8 @@ def greedy(
     return best.centres
 
 
-def _settle(partition: Partition, max_iter: int) -> Search[Partition]:
+def settle(partition: Partition, max_iter: int) -> Search[Partition]:
+    """Run k-means for as long as it pays in a mere start."""
     for _ in range(max_iter):
         cost_before = partition.cost
         partition.update()
@@ -188,7 +190,7 @@ def representative_sample(
         return points, weights
     pilot = draw_by_weight(weights, size // 4, rng)
     rough = yield from plus_plus(points[pilot], np.ones(len(pilot)), n_clusters, rng, n_threads)
-    labels = rank(points, rough, n_threads).labels
+    labels = nearest_centres(points, rough, n_threads)
     costs = weights * squared_to_own(points, rough, labels, n_threads)
 
     # Half the places go to the rough clusters in equal shares, and half by cost. The costliest rows

@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 
 from clusterlib.core.words import amount, counted
 from clusterlib.methods.forel.steps import SphereStep, Verdict
-from clusterlib.methods.nearest import rank
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.plot.style import BAD, GOOD, INK, MUTED
 from clusterlib.scenes.base import Question
 from clusterlib.scenes.centres import MOST_MARKED, draw_numbers, joined
@@ -102,7 +102,7 @@ class Forel2Scene(SphereScene):
 
     def _draw_centres(self, index: int) -> None:
         step, plane, numbers = self.trace[index], self.projection, self.numbers[index]
-        labels, places = rank(plane.values, step.centres).labels, plane(step.centres)
+        labels, places = nearest_centres(plane.values, step.centres), plane(step.centres)
         plane.points(numbers[labels])
         if len(places) <= MOST_MARKED:
             plane.centres(places, numbers, markersize=9)
@@ -111,7 +111,7 @@ class Forel2Scene(SphereScene):
         if step.kind == "dissolve":
             dropped = step.drop.dropped
             orphans, others = labels == dropped, np.delete(step.centres, dropped, axis=0)
-            homes = plane(others)[rank(plane.values[orphans], others).labels]
+            homes = plane(others)[nearest_centres(plane.values[orphans], others)]
             plane.ax.plot(*joined(plane.xy[orphans], homes), color=INK, lw=0.7, alpha=0.7)
             plane.ax.plot(*places[dropped], "x", color=INK, ms=18, mew=2.2, zorder=6)
             heading += f"; the rows of {numbers[dropped]} follow the lines"

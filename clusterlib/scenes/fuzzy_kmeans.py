@@ -12,7 +12,7 @@ from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import IdentityTransform
 
 from clusterlib.methods.fuzzy import memberships
-from clusterlib.methods.nearest import squared_distances
+from clusterlib.methods.squares import squared_distances
 from clusterlib.plot.style import INK, MUTED, colour, marker, symbol
 from clusterlib.scenes.base import Question, Scene, Slider
 from clusterlib.scenes.centres import draw_numbers, joined

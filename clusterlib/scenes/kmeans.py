@@ -13,8 +13,9 @@ from matplotlib.patches import Patch
 from scipy.optimize import linear_sum_assignment
 
 from clusterlib.core.words import amount
-from clusterlib.methods.nearest import rank, squared_distances
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.methods.seeding import GreedyStep
+from clusterlib.methods.squares import squared_distances
 from clusterlib.plot.style import BAD, FAINT, INK, MUTED, colour
 from clusterlib.scenes.base import Question, Scene
 from clusterlib.scenes.centres import MOST_MARKED, draw_borders, draw_numbers, joined
@@ -161,7 +162,7 @@ class KMeansScene(Scene):
 
     def labels(self, index: int) -> np.ndarray:
         """Return the cluster of each drawn row."""
-        return rank(self.projection.values, self._owners(index)).labels
+        return nearest_centres(self.projection.values, self._owners(index))
 
     def path(self, index: int) -> list[np.ndarray]:
         """Return the centres at the start of a step's run, and after each of its updates so far."""
@@ -213,7 +214,7 @@ class KMeansScene(Scene):
         where = f"Row {self.table.rows[row]} is {nearest}."
         if step.kind == "start":
             return where
-        own = rank(point, self._owners(index)).labels[0]
+        own = nearest_centres(point, self._owners(index))[0]
         share = amount(self.table.weights[row] * distances[own] ** 2, 3)
         return f"{where} It belongs to cluster {numbers[own]}, and adds {share} to the cost."
 
@@ -253,7 +254,7 @@ class KMeansScene(Scene):
         plane.ax.scatter(*places.T, areas, BAD, alpha=0.3, linewidths=0, zorder=3)
         orphans = self.labels(index) == step.dropped
         others = np.delete(step.centres, step.dropped, axis=0)
-        homes = plane(others)[rank(plane.values[orphans], others).labels]
+        homes = plane(others)[nearest_centres(plane.values[orphans], others)]
         plane.ax.plot(*joined(plane.xy[orphans], homes), color=INK, lw=0.5, alpha=0.5, zorder=3)
         plane.ax.plot(*places[step.dropped], "x", color=INK, ms=22, mew=2.5, zorder=6)
 

@@ -12,7 +12,7 @@ from scipy.spatial import ConvexHull
 from clusterlib.core.words import amount
 from clusterlib.methods.kmeans.region import own_and_other
 from clusterlib.methods.kmeans.steps import BoundCheck
-from clusterlib.methods.nearest import rank
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.plot.style import GOOD, INK, MUTED
 from clusterlib.scenes.base import Question
 from clusterlib.scenes.kmeans import KMeansScene
@@ -81,7 +81,7 @@ class PruningScene(KMeansScene):
         step, point = self.trace[index], self.table.values[[row]]
         if not isinstance(step, BoundCheck):
             return super().inspect(index, row)
-        name, owner = f"Row {self.table.rows[row]}", rank(point, step.previous).labels
+        name, owner = f"Row {self.table.rows[row]}", nearest_centres(point, step.previous)
         if step.groups is not None:
             if step.bound == -np.inf:
                 return super().inspect(index, row)
@@ -130,7 +130,7 @@ class PruningScene(KMeansScene):
         if not isinstance(step, BoundCheck):
             self.title(ax, "No test at this step", color=MUTED)
             return
-        owners = rank(table.values, step.previous).labels
+        owners = nearest_centres(table.values, step.previous)
         own, other = own_and_other(table.values, step.centres, owners)
         n_min = np.bincount(owners, table.weights).min()
         f = margin(self._deltas, own, other, table.weights, n_min)
@@ -145,7 +145,7 @@ class PruningScene(KMeansScene):
 
     def _draw_groups(self, step: Any) -> None:
         plane = self.projection
-        group_of = step.groups[rank(plane.values, step.previous).labels]
+        group_of = step.groups[nearest_centres(plane.values, step.previous)]
         pad = 0.015 * plane.ax.viewLim.height * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
         for group in np.unique(group_of):
             padded = (plane.xy[group_of == group][:, None] + pad).reshape(-1, 2)

@@ -15,7 +15,7 @@ from scipy import ndimage
 from clusterlib.core.trace import Trace
 from clusterlib.core.words import amount
 from clusterlib.methods.kmeans.region import region_bound
-from clusterlib.methods.nearest import rank
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.methods.partition import Partition
 from clusterlib.plot.style import BAD, COLOURS, FAINT, GOOD, INK, MUTED
 from clusterlib.scenes.base import Question, Slider
@@ -142,7 +142,7 @@ class SolutionSpaceScene(KMeansScene):
             return -np.inf, np.inf
         previous = getattr(step, "previous", self.trace[index - 1].labelled_by)
         points, weights = self.table.values, self.table.weights
-        owners = rank(points, previous).labels
+        owners = nearest_centres(points, previous)
         sizes = np.bincount(owners, weights, 2)
         if not sizes.all():
             return -np.inf, np.inf

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from sklearn.datasets import make_circles
 
 import clusterlib as cl
-from clusterlib.methods.nearest import rank
+from clusterlib.methods.nearest import nearest_centres
 from clusterlib.plot.clusters import clusters
 from clusterlib.plot.style import BAD, GOOD, INK, MUTED, colour, draw_points, figure, marker
 
@@ -31,7 +31,7 @@ def on_a_road(houses: np.ndarray, start: np.ndarray) -> Figure:
     steps = [step for step in trace if step.kind in ("assign", "update")]
     fig, ax = figure(size=(8, 0.62 * len(steps) + 1))
     for row, step in enumerate(steps):
-        labels, x = rank(trace.table.values, step.labelled_by).labels, trace.table.values[:, 0]
+        labels, x = nearest_centres(trace.table.values, step.labelled_by), trace.table.values[:, 0]
         for house, label in zip(x, labels, strict=True):
             ax.plot([house, step.centres[label, 0]], [row, row - 0.4], color=colour(label), lw=0.8)
         draw_points(ax, np.column_stack([x, np.full(len(x), row)]), labels, size=8)

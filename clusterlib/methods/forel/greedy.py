@@ -14,9 +14,9 @@ from clusterlib.core.trace import Step
 from clusterlib.methods.dissolve import dissolve, thin_out
 from clusterlib.methods.forel.cover import Ground, cover
 from clusterlib.methods.forel.steps import Choice, CoverStep, DissolveStep, GreedyVerdict, KeepStep
-from clusterlib.methods.nearest import squared_to_own
 from clusterlib.methods.partition import Partition, refilled
 from clusterlib.methods.seeding import representative_sample
+from clusterlib.methods.squares import squared_to_own
 
 SHRINK = 0.9
 ONE_BY_ONE = 30  # dissolves at each radius; any before those go in batches

@@ -14,7 +14,7 @@ from clusterlib.methods.fuzzy_kmeans.kernels import (
     add_offsets_by_column,
     add_offsets_by_row,
 )
-from clusterlib.methods.nearest import squared_distances
+from clusterlib.methods.squares import squared_distances
 from clusterlib.methods.sweep import sweep
 
 

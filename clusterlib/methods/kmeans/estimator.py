@@ -12,8 +12,8 @@ from clusterlib.methods import seeding
 from clusterlib.methods.euclidean import EuclideanClusterer
 from clusterlib.methods.kmeans.pruning import Pruner
 from clusterlib.methods.kmeans.search import assign_step, descend, summary_step
-from clusterlib.methods.nearest import squared_to_own
 from clusterlib.methods.partition import Partition, refilled
+from clusterlib.methods.squares import squared_to_own
 
 
 class Problem(NamedTuple):
@@ -44,7 +44,8 @@ class KMeans(EuclideanClusterer):
         this can lose the best run. With 0, a run goes on until no row changes cluster.
     algorithm : {"auto", "lloyd", "hamerly"}, default="auto"
         ``"lloyd"`` measures every row in every iteration. ``"hamerly"`` skips the rows that cannot
-        change cluster, for the same labels. ``"auto"`` fits by Hamerly and traces as Lloyd.
+        change cluster, for the same labels. ``"auto"`` fits by whichever is quicker in each
+        iteration, and traces as Lloyd.
         ``prune="region"`` needs every distance, so with it ``"auto"`` is Lloyd.
     prune : {None, "region", "groups"}, default=None
         Abandon a restart once a lower bound on its final cost exceeds the best cost so far. The
@@ -119,7 +120,7 @@ class KMeans(EuclideanClusterer):
         table.require_distinct(self.n_clusters)
         if self.prune is None:
             return Problem(table, 0.0)
-        whole = Partition(table.values, table.weights, table.values[:1], skip=False)
+        whole = Partition(table.values, table.weights, table.values[:1], algorithm="hamerly")
         whole.update()
         return Problem(table, 1e-9 * whole.cost)
 
@@ -151,6 +152,7 @@ class KMeans(EuclideanClusterer):
         return best.state.labels
 
     def _partition(self, table: Table, centres: np.ndarray, tracing: bool) -> Partition:
-        is_plain = self.algorithm == "auto" and (tracing or self.prune == "region")
-        skip = not (is_plain or self.algorithm == "lloyd")
-        return Partition(table.values, table.weights, centres, thread_count(self.n_threads), skip)
+        algorithm, n_threads = self.algorithm, thread_count(self.n_threads)
+        if algorithm == "auto" and (tracing or self.prune):  # pruning reads each row's bounds
+            algorithm = "lloyd" if tracing or self.prune == "region" else "hamerly"
+        return Partition(table.values, table.weights, centres, n_threads, algorithm)

@@ -11,8 +11,8 @@ import numpy as np
 
 from clusterlib.core.jit import summing_kernel
 from clusterlib.core.threads import run_rows
-from clusterlib.methods.nearest import squared_distances
 from clusterlib.methods.partition import Partition
+from clusterlib.methods.squares import squared_distances
 
 _CHUNK = 512
 

@@ -34,7 +34,7 @@ def descend(
         if pruner:
             pruner.remember(partition, iteration)
 
-        bounds = partition.bounds() if tracing and partition.skip else None
+        bounds = partition.bounds() if tracing and partition.algorithm == "hamerly" else None
         n_moved = partition.assign()
         yield assign_step(partition, iteration, n_moved, bounds) if tracing else None
 

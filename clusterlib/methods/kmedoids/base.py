@@ -75,9 +75,9 @@ class MedoidClusterer(Clusterer):
         rows = _draw_rows(table, space, is_blank, self.n_clusters, np.random.default_rng(0))
         return nobody if is_blank[rows].any() else is_blank
 
-    def _check_init(self, init: Any, word: str) -> None:
+    def _check_init(self, init: Any, *words: str) -> None:
         if init is None or isinstance(init, str):
-            check_choice("init, if not a list of row numbers,", init, [word])
+            check_choice("init, if not a list of row numbers,", init, words)
 
     def _random_rows(self, job: Job, rng: np.random.Generator) -> np.ndarray:
         rows = _draw_rows(job.table, job.space, job.is_barred, self.n_clusters, rng)

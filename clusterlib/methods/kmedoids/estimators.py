@@ -12,7 +12,7 @@ from clusterlib.core.table import Table
 from clusterlib.methods.kmedoids.base import Job, MedoidClusterer
 from clusterlib.methods.kmedoids.neighbours import Neighbours, every_row, every_swap, random_swaps
 from clusterlib.methods.kmedoids.node import Node
-from clusterlib.methods.kmedoids.search import build, clara, clarans, pam
+from clusterlib.methods.kmedoids.search import build, central_start, clara, clarans, pam
 
 PAM_MOST_ROWS = 20_000
 CLARANS_MOST_ROWS = 2_000_000
@@ -194,7 +194,9 @@ class CLARANS(MedoidClusterer):
         40k for ``"fast"``. If that leaves rows of a numeric table untried, the rows nearest each
         cluster's mean go first whenever the search stalls.
         With ``"all"``, no swap can improve the result.
-    init : "random" or array-like, default="random"
+    init : "auto", "random" or array-like, default="auto"
+        ``"auto"`` is k random rows, unless the default search would leave rows of a numeric table
+        untried. It then starts at the central rows of a rough k-means, which spares most swaps.
         Or k row numbers; or k centres, which stand for their nearest rows.
     n_init : "auto" or int, default="auto"
         The number of searches, the paper's *numlocal*. ``"auto"`` is 10 up to 1,000 rows, falling
@@ -215,7 +217,7 @@ class CLARANS(MedoidClusterer):
         metric: str = "euclidean",
         search: str = "fast",
         max_neighbors: int | str = "auto",
-        init: Any = "random",
+        init: Any = "auto",
         n_init: int | str = "auto",
         random_state: Any = None,
         n_threads: int | None = None,
@@ -231,7 +233,7 @@ class CLARANS(MedoidClusterer):
 
     def _check_params(self) -> None:
         super()._check_params()
-        self._check_init(self.init, "random")
+        self._check_init(self.init, "auto", "random")
         check_choice("search", self.search, ["fast", "classic"])
         check_count("max_neighbors", self.max_neighbors, ["auto", "all"])
 
@@ -248,13 +250,12 @@ class CLARANS(MedoidClusterer):
         limit = named[wanted] if isinstance(wanted, str) else int(wanted)
         return min(limit, others) if self.search == "fast" else limit
 
-    def _patience(self, job: Job) -> float:
-        """The failures before central rows are tried: only by default, and where means exist."""
+    def _is_guided(self, job: Job) -> bool:
+        """Whether central rows help the search: only by default, and where means exist."""
         n_rows, k = len(job.space), self.n_clusters
         is_default = self.search == "fast" and self.max_neighbors == "auto"
         may_miss_rows = self._failure_limit(n_rows) < n_rows - k
-        has_means = self._input_kind() == "numeric"
-        return 2 * k + 50 if is_default and may_miss_rows and has_means else np.inf
+        return is_default and may_miss_rows and self._input_kind() == "numeric"
 
     def _check_size(self, n_rows: int) -> None:
         if n_rows > CLARANS_MOST_ROWS:
@@ -276,15 +277,21 @@ class CLARANS(MedoidClusterer):
         self, problem: Job, rng: np.random.Generator, best_cost: float, tracing: bool
     ) -> Search[Run]:
         n_rows, k = len(problem.space), self.n_clusters
-        if isinstance(self.init, str):
-            start = self._random_rows(problem, rng)
-        else:
+        is_guided = self._is_guided(problem)
+        if not isinstance(self.init, str):
             start = self._given_rows(problem, self.init)
+        elif self.init == "auto" and is_guided:
+            start = yield from central_start(problem, k, rng)
+            if len(start) < k:
+                start = self._random_rows(problem, rng)
+        else:
+            start = self._random_rows(problem, rng)
         if self.search == "fast":
             draws, swaps_per_try = every_row, k
         else:
             draws, swaps_per_try = every_swap if self.max_neighbors == "all" else random_swaps, 1
         limit = self._failure_limit(n_rows)
         story = problem.story(tracing, to_beat=best_cost, limit=limit, swaps_per_try=swaps_per_try)
-        neighbours = Neighbours(draws(n_rows, k, rng), problem.screen, self._patience(problem))
-        return clarans(Node(problem, start), neighbours, limit, story)
+        patience = 2 * k + 50 if is_guided else np.inf
+        neighbours = Neighbours(draws(n_rows, k, rng), problem.screen, patience)
+        return (yield from clarans(Node(problem, start), neighbours, limit, story))

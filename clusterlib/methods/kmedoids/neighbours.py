@@ -11,8 +11,9 @@ from itertools import count, repeat
 import numpy as np
 
 from clusterlib.core.estimator import Search
+from clusterlib.core.lanes import padded
 from clusterlib.methods.kmedoids.kernels import nearest_to_means
-from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem, Swap
+from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem, Swap, in_slots
 from clusterlib.methods.kmedoids.screen import Screen
 
 Draws = np.ndarray  # two rows: the candidates, and the slot that each is to take
@@ -42,7 +43,7 @@ def every_row(n_rows: int, k: int, rng: np.random.Generator) -> Iterator[Draws]:
 def largest_batch(problem: Problem, k: int) -> int:
     """Return how many candidates may be priced without a pause, and in little memory."""
     by_time = _WORK_PER_PAUSE / (len(problem.space) * problem.space.pair_work)
-    return int(max(min(by_time, 1e6 / k), 8))
+    return padded(int(max(min(by_time, 1e6 / k), 1)))
 
 
 def central_rows(node: Node) -> Draws:
@@ -71,12 +72,13 @@ class Neighbours:
         """Try up to `limit` swaps. Return those that failed, and the one that did not."""
         problem = node.problem
         largest = largest_batch(problem, len(node.medoids))
-        smallest = _WORK_PER_CALL / (len(problem.space) * problem.space.pair_work)
+        per_call = _WORK_PER_CALL / (len(problem.space) * problem.space.pair_work)
         failed, n_failed, swap = [self._waiting[:, :0]], 0, None
         hint_at = min(self._patience, limit)
         while swap is None and n_failed < limit:
             # What follows a success is priced in vain, so batches grow as successes get rare.
-            size = max(self._usual_streak, n_failed, smallest if self._screen is None else 16)
+            size = int(max(self._usual_streak, n_failed / 2, per_call))
+            size = size if self._screen is None else padded(size)
             if n_failed == hint_at:
                 self._waiting, hint_at = np.hstack([central_rows(node), self._waiting]), limit
             if not self._waiting.size:
@@ -95,19 +97,18 @@ class Neighbours:
 
     def _try(self, node: Node, rows: np.ndarray, slots: np.ndarray) -> tuple[int, Swap | None]:
         """Return how many of these swaps were tried, and the last if it is better."""
-        if self._screen is not None:
-            is_hopeful = self._screen.hopeful(node, rows, slots, all_of=False)
-        else:
-            changes = node.changes(rows)
-            is_open = slots[0] == ANY_SLOT
-            own = changes.min(axis=1) if is_open else changes[np.arange(len(rows)), slots]
-            is_hopeful = node.is_better(own)
-        first = int(is_hopeful.argmax())
-        if not is_hopeful[first]:
-            return len(rows), None
-        known = None if self._screen is not None else changes[first]
-        swap = node.price(rows[first], slots[first], known)
-        return first + 1, swap if node.is_better(swap.change) else None
+        if self._screen is None:
+            batches = [np.arange(len(rows))]
+        else:  # the first that the screen lets through is nearly always better
+            hopeful = self._screen.hopeful(node, rows, slots).nonzero()[0]
+            batches = [hopeful[:1], hopeful[1:]]
+        for places in filter(len, batches):
+            changes = node.changes(rows[places])
+            is_better = node.is_better(in_slots(changes, slots[places]))
+            if is_better[first := is_better.argmax()]:
+                place = int(places[first])
+                return place + 1, node.price(rows[place], slots[place], changes[first])
+        return len(rows), None
 
 
 def best_swap(node: Node, screen: Screen | None) -> Search[Swap | None]:
@@ -118,7 +119,7 @@ def best_swap(node: Node, screen: Screen | None) -> Search[Swap | None]:
     for start in range(0, len(candidates), size):
         rows = candidates[start : start + size]
         if screen is not None:
-            rows = rows[screen.hopeful(node, rows, np.full(len(rows), ANY_SLOT), all_of=True)]
+            rows = rows[screen.hopeful(node, rows, np.full(len(rows), ANY_SLOT))]
         best[rows] = node.changes(rows).min(axis=1)
         yield None
     is_better = node.is_better(best)

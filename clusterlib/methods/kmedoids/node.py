@@ -142,6 +142,11 @@ class Node:
         self.cost = kernels.weighted_sum(self.rows.d1, self.problem.weights)
 
 
+def in_slots(changes: np.ndarray, slots: np.ndarray) -> np.ndarray:
+    """Pick each candidate's change for its slot, or if all have `ANY_SLOT` its lowest."""
+    return changes.min(axis=1) if slots[0] == ANY_SLOT else changes[np.arange(len(slots)), slots]
+
+
 def gains_and_losses(
     problem: Problem, rows: TwoNearest, candidates: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -1,245 +1,204 @@
-"""Rule out hopeless candidates cheaply, under the Euclidean metric.
+"""Rule out hopeless candidates cheaply.
 
 Nearly every candidate fails, so the time goes into proving it. The screen bounds each swap's change
 from below, and lets through whatever might lower the cost to be priced exactly. It never changes
-where a search goes. It is quick for three reasons:
-
-- Rows are sorted by cluster and stored by column in single precision, so that a cluster's gain and
-  loss are two vector sums. A margin covers the rounding.
-- A candidate at D from a medoid is at least D - d1 from that medoid's rows. If D is twice the
-  cluster's radius or more, no row there gains, and the cluster is skipped...
-- ...unless the candidate gains so much elsewhere that it might pay for removing that medoid.
+where a search goes. It is quick because it works in single precision on sixteen candidates at once,
+one in each lane, and leaves a margin for the rounding.
 """
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core import lanes
+from clusterlib.core.distances import EARTH_RADIUS_KM
+from clusterlib.core.jit import inlined, summing_kernel
+from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_blocks
-from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem
+from clusterlib.methods.kmedoids.node import Node, Problem, in_slots
+from clusterlib.methods.nearest import middle_of
 
-FEWEST_ROWS = 300  # below this, pricing exactly is as quick
+FEWEST_ROWS = 150  # below this, pricing exactly is as quick
 _EPSILON = float(np.finfo(np.float32).eps)
-_TILE = 512
-_LANES = 16  # clusters are padded with weightless rows to whole vectors
-_GROUP = 8  # candidates that use a tile while it is in the fastest cache
-_WEIGHT, _D1, _D2, _COLUMNS = 0, 1, 2, 3
-
-
-class _Clusters(NamedTuple):
-    """The rows of one node, sorted by cluster."""
-
-    cells: np.ndarray  # by row: weight, d1, d2 and then each column
-    edges: np.ndarray  # where each cluster starts
-    medoids: np.ndarray  # by column
-    reach: np.ndarray  # twice each cluster's radius
-    least_loss: np.ndarray  # of removing each medoid, for a candidate beyond that reach
+_TILE = 256  # rows that are summed in single precision, while they are in the fastest cache
+_METRICS = ("euclidean", "haversine", "cosine", "manhattan", "hamming", "gower")
+_EUCLIDEAN, _HAVERSINE, _COSINE, _MANHATTAN, _HAMMING, _GOWER = range(len(_METRICS))
 
 
 class Screen:
     """The table in single precision, centred and scaled so that nothing overflows."""
 
     def __init__(self, problem: Problem) -> None:
-        points = problem.space.points
-        self._n_threads = problem.n_threads
-        centre = np.median(points[:: len(points) // 200 + 1], axis=0)
-        self._scale = 1 / (float(np.ptp(points, axis=0).max()) or 1.0)
+        points, self._problem = problem.space.points, problem
+        self._metric = _METRICS.index(problem.space.metric.name)
         self._heaviest = problem.weights.max()
         self._weights = (problem.weights / self._heaviest).astype(np.float32)
-        self._columns: np.ndarray = np.empty(points.shape[::-1], np.float32)
-        for column, values, middle in zip(
-            self._columns, problem.space.columns, centre, strict=True
-        ):
-            column[:] = (values - middle) * self._scale
-        # Rounding moves a row by a share of its length. The small terms cover what underflows.
-        lengths = np.sqrt(np.einsum("ij,ij->j", self._columns, self._columns))
-        self._slack = 2 * _EPSILON * (lengths + 1e-11).astype(float)
-        self._moved = float(((self._weights + 1e-30) * self._slack).sum())
-        self._cells = np.empty((0, 0), np.float32)
-        self._medoids: np.ndarray | None = None
+        self._share = (points.shape[1] + 16) * _EPSILON  # of a distance, lost in working it out
+        self._points = np.zeros((len(points) + LANES, points.shape[1]), np.float32)
+        if self._metric in (_HAMMING, _GOWER):  # codes, and numbers from 0 to 1
+            self._points[: len(points)], self._width, self._unit = points, 1.0, 1.0
+            slack = np.full(len(points), 2 * _EPSILON)
+        else:
+            self._width, lengths = _shrink(points, middle_of(points), self._points)
+            slack = self._allow_for_metric(2 * _EPSILON * (lengths + 1e-11))
+        self._slack = float(((self._weights + 1e-30) * slack).sum())  # small terms: underflow
+
+    def _allow_for_metric(self, moved: np.ndarray) -> np.ndarray:
+        """Set the unit of distance; return the error that comes of rounding each row's place."""
+        self._unit = self._width
+        if self._metric == _COSINE:  # (x + e)² ≤ x² (1 + s) + e² (1 + 1/s), for any share s
+            self._unit, self._share = self._width**2 / 2, self._share + 1e-5
+            return 2e5 * moved**2
+        if self._metric == _HAVERSINE:  # the arc's series rises at most 3 times as fast as a chord
+            self._unit, self._share = self._width * EARTH_RADIUS_KM, 3 * self._share
+            return 3 * moved
+        return moved * np.sqrt(self._points.shape[1]) if self._metric == _MANHATTAN else moved
 
     @classmethod
     def if_useful(cls, problem: Problem) -> Screen | None:
-        """Return a screen, if one is valid here and worth having."""
-        is_euclidean = problem.space.metric.name == "euclidean"
-        return cls(problem) if is_euclidean and len(problem.space) >= FEWEST_ROWS else None
+        """Return a screen, unless the distances are given or few."""
+        space = problem.space
+        return None if space.is_precomputed or len(space) < FEWEST_ROWS else cls(problem)
 
-    def hopeful(self, node: Node, rows: np.ndarray, slots: np.ndarray, all_of: bool) -> np.ndarray:
-        """Tell which swaps might lower the cost. Unless `all_of`, trust only the first True."""
-        if node.medoids is not self._medoids:
-            self._sort(node)
-        n_columns, n_rows = self._columns.shape
-        cost = node.cost * self._scale / self._heaviest
-        margin = self._moved + (n_columns + 8) * _EPSILON * cost
-        is_hopeful = node.rows.d1[rows] > 0  # a copy of a medoid gains nothing
+    def hopeful(self, node: Node, rows: np.ndarray, slots: np.ndarray) -> np.ndarray:
+        """Tell which swaps might lower the cost."""
+        nearest, _, d1, d2 = node.rows
+        n_rows, n_columns = self._problem.space.points.shape
 
-        def task(first: int, stop: int) -> None:
-            share = rows[first:stop], slots[first:stop], is_hopeful[first:stop]
-            _rule_out(self._columns, *self._clusters, margin, all_of, *share)
+        def task(first: int, stop: int) -> np.ndarray:
+            return _least_changes(
+                *(self._points, self._weights, self._metric, self._width, self._unit, self._share),
+                *(nearest, d1, d2, len(node.medoids), rows, first, stop),
+            )
 
-        run_blocks(task, len(rows), self._n_threads, work=len(rows) * n_rows * n_columns / 100)
+        work = len(rows) * n_rows * (n_columns + 10) / 24
+        first, *others = run_blocks(task, n_rows, self._problem.n_threads, work)
+        margin = self._slack + self._share * node.cost / self._unit / self._heaviest
+        is_hopeful = in_slots(sum(others, first), slots) <= margin
+        if not self._problem.has_false_twins:
+            is_hopeful &= d1[rows] > 0  # a copy of a medoid gains nothing
         return is_hopeful
 
-    def _sort(self, node: Node) -> None:
-        (n_columns, n_rows), k = self._columns.shape, len(node.medoids)
-        width = (n_rows // _LANES + k | 1) * _LANES  # odd, or columns would evict one another
-        if self._cells.shape[1] < width:
-            store = np.empty((_COLUMNS + n_columns) * width + _LANES, np.float32)
-            skip = -store.ctypes.data % (4 * _LANES) // 4  # no vector straddles two cache lines
-            self._cells = store[skip : skip - _LANES].reshape(-1, width)
-        nearest, _, d1, d2 = node.rows
-        edges = _sort_by_cluster(
-            self._columns, self._weights, nearest, d1, d2, self._scale, k, self._cells
-        )
-        reach, least_loss = _far_bounds(self._cells, edges)
-        # Rounding may have moved the medoid, the candidate and the row.
-        reach = (reach + 2 * self._slack[node.medoids]) * (1 + (n_columns + 8) * _EPSILON)
-        medoids = self._columns.take(node.medoids, axis=1)
-        self._clusters = _Clusters(self._cells, edges, medoids, reach, least_loss)
-        self._medoids = node.medoids
+
+@summing_kernel
+def _shrink(points: np.ndarray, centre: np.ndarray, small: np.ndarray) -> tuple[float, np.ndarray]:
+    """Fill `small` with offsets from `centre`. Return their unit, the widest, and their lengths."""
+    width = 1e-140
+    for row in range(len(points)):
+        for c in range(len(centre)):
+            width = max(width, abs(points[row, c] - centre[c]))
+    lengths = np.empty(len(points))
+    for row in range(len(points)):
+        squared = 0.0
+        for c in range(len(centre)):
+            small[row, c] = value = (points[row, c] - centre[c]) * (1 / width)
+            squared += value * value
+        lengths[row] = np.sqrt(squared)
+    return width, lengths
 
 
-@kernel
-def _sort_by_cluster(
-    columns: np.ndarray,
+@inlined
+def _add_column(total: Lanes, gap: Lanes, metric: int) -> Lanes:
+    if metric <= _COSINE:
+        return total + gap * gap
+    if metric == _MANHATTAN:
+        return total + abs(gap)
+    return lanes.where(abs(gap) >= 0, total + lanes.minimum(abs(gap), 1), total)  # skips NaN
+
+
+@inlined
+def _root(squared: Lanes, metric: int, width: float) -> Lanes:
+    """Turn a squared chord into a distance. An arc comes out a little short, which is safe."""
+    root = lanes.sqrt(squared)
+    if metric == _HAVERSINE:
+        s = squared * width**2
+        root = root * (1 + s * (1 / 24 + s * (3 / 640 + s * (5 / 7168 + s * (35 / 294912)))))
+    return root
+
+
+@summing_kernel
+def _count_shared(points: np.ndarray, others: np.ndarray, shared: np.ndarray) -> None:
+    """Count the columns in which a point and each of sixteen others both have a value."""
+    for row in range(len(points)):
+        count = lanes.repeat(np.float32(0))
+        for j in range(points.shape[1]):
+            count = lanes.where(lanes.load(others, (j, 0)) + points[row, j] >= 0, count + 1, count)
+        lanes.store(shared, (row, 0), count)
+
+
+@summing_kernel
+def _least_changes(
+    points: np.ndarray,
     weights: np.ndarray,
+    metric: int,
+    width: float,
+    unit: float,
+    share: float,
     nearest: np.ndarray,
     d1: np.ndarray,
     d2: np.ndarray,
-    scale: float,
     k: int,
-    cells: np.ndarray,
+    candidates: np.ndarray,
+    first: int,
+    stop: int,
 ) -> np.ndarray:
-    """Fill `cells`, and return where each cluster starts. Unsigned indices need no sign check."""
-    edges, free = np.zeros(k + 1, np.int64), np.zeros(k, np.int64)
-    for row in range(len(nearest)):
-        free[np.uint32(nearest[row])] += 1
-    for slot in range(k):
-        edges[slot + 1] = edges[slot] + (free[slot] + _LANES - 1) // _LANES * _LANES
-        free[slot] = edges[slot]
-    order = np.zeros(edges[k], np.uint32)
-    for row in range(len(nearest)):
-        own = np.uint32(nearest[row])
-        order[np.uint64(free[own])] = row
-        free[own] += 1
-    for i in range(len(order)):
-        row = order[i]
-        cells[_WEIGHT, i] = weights[row]
-        cells[_D1, i], cells[_D2, i] = d1[row] * scale, d2[row] * scale
-    for slot in range(k):
-        for i in range(free[slot], edges[slot + 1]):
-            cells[_WEIGHT, i] = cells[_D1, i] = 0
-    for c in range(len(columns)):
-        for i in range(len(order)):
-            cells[_COLUMNS + c, i] = columns[c, order[i]]
-    return edges
+    """Return the change over rows `first` to `stop` if each candidate took each slot, at least.
 
+    The sums are those of `kernels.add_gains_and_losses`, with gains rounded up and losses down.
+    """
+    n_columns, n_padded = points.shape[1], lanes.padded(len(candidates))
+    groups = lanes.aligned(n_padded // LANES * n_columns, LANES, np.float32)
+    for i in range(n_padded):
+        for c in range(n_columns):
+            value = points[candidates[min(i, len(candidates) - 1)], c]
+            groups[i // LANES * n_columns + c, i % LANES] = value
+    zero, error = lanes.repeat(np.float32(0)), share + _TILE * _EPSILON
+    changes, losses = np.zeros((k, n_padded)), lanes.aligned(k, LANES, np.float32)
+    state, shared = np.empty((_TILE, 3), np.float32), lanes.aligned(_TILE, LANES, np.float32)
+    own = np.empty(_TILE, np.int32)
 
-@summing_kernel
-def _far_bounds(cells: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each cluster's reach, and the least that it loses to a candidate beyond that."""
-    reach, least_loss = np.empty(len(edges) - 1), np.empty(len(edges) - 1)
-    for slot in range(len(reach)):
-        at, size = edges[slot], edges[slot + 1] - edges[slot]
-        weights, d1, d2 = cells[_WEIGHT, at:], cells[_D1, at:], cells[_D2, at:]
-        radius, loss = np.float32(0), 0.0
+    def book(i: int, distance: Lanes) -> Lanes:
+        """Add a row's loss to its own slot, and return its gain."""
+        i = np.uint64(i)
+        if metric <= _HAVERSINE:
+            distance = _root(distance, metric, width)
+        elif metric == _GOWER:
+            count = lanes.load(shared, (i, 0))
+            distance = lanes.where(count > 0, distance / count, 1)
+        change = state[i, 0] * (lanes.minimum(distance, state[i, 2]) - state[i, 1])
+        lanes.store(losses, (own[i], 0), lanes.load(losses, (own[i], 0)) + lanes.maximum(change, 0))
+        return lanes.minimum(change, 0)
+
+    for start in range(first, stop, _TILE):
+        size = min(_TILE, stop - start)
+        tile = points[start : start + lanes.padded(size)]
         for i in range(size):
-            radius = max(radius, d1[i])
-        for i in range(size):
-            loss += weights[i] * (min(radius + radius - d1[i], d2[i]) - d1[i])
-        reach[slot], least_loss[slot] = 2 * radius, loss
-    return reach, least_loss
-
-
-@summing_kernel
-def _gain_and_loss(
-    cells: np.ndarray, at: int, size: int, point: np.ndarray, squares: np.ndarray
-) -> tuple[float, float]:
-    """What one tile of a cluster gains from a candidate, and loses if its medoid then leaves."""
-    n_columns, zero = len(point), np.float32(0)
-    first, count = np.uint64(at), np.uint64(size)
-    in_fours = n_columns - n_columns % 4
-    for i in range(count):
-        squares[i] = zero
-    for c in range(0, in_fours, 4):
-        w, x, y, z = point[c], point[c + 1], point[c + 2], point[c + 3]
-        for i in range(count):
-            dw, dx = cells[_COLUMNS + c, first + i] - w, cells[_COLUMNS + c + 1, first + i] - x
-            dy, dz = cells[_COLUMNS + c + 2, first + i] - y, cells[_COLUMNS + c + 3, first + i] - z
-            squares[i] += dw * dw + dx * dx + dy * dy + dz * dz
-    for c in range(in_fours, n_columns):
-        x = point[c]
-        for i in range(count):
-            dx = cells[_COLUMNS + c, first + i] - x
-            squares[i] += dx * dx
-    gain = loss = zero
-    for i in range(count):
-        distance = min(np.sqrt(squares[i]), cells[_D2, first + i])
-        change = cells[_WEIGHT, first + i] * (distance - cells[_D1, first + i])
-        gain -= min(change, zero)
-        loss += max(change, zero)
-    return float(gain), float(loss)
-
-
-@summing_kernel
-def _rule_out(
-    columns: np.ndarray,
-    cells: np.ndarray,
-    edges: np.ndarray,
-    medoids: np.ndarray,
-    reach: np.ndarray,
-    least_loss: np.ndarray,
-    margin: float,
-    all_of: bool,
-    rows: np.ndarray,
-    slots: np.ndarray,
-    is_hopeful: np.ndarray,
-) -> None:
-    """Clear `is_hopeful` for each candidate whose gain pays for the loss of no medoid."""
-    k, n_columns = len(reach), len(columns)
-    points, squares = np.empty((_GROUP, n_columns), np.float32), np.empty(_TILE, np.float32)
-    to_medoids = np.empty((_GROUP, k), np.float32)
-    gains, losses = np.empty(_GROUP), np.empty((_GROUP, k))
-    near = np.empty(_GROUP, np.int64)
-    for first in range(0, len(rows), _GROUP):
-        count = min(_GROUP, len(rows) - first)
-        for b in range(count):
-            gains[b] = 0.0
+            row = np.uint64(start + i)
+            state[i, 0], state[i, 1], state[i, 2] = (
+                weights[row],
+                d1[row] * (1 / unit),
+                d2[row] * (1 / unit),
+            )
+            own[i] = nearest[row]
+        for i in range(size, len(tile)):
+            state[i, 0] = state[i, 1] = state[i, 2] = own[i] = 0
+        for lane in range(0, n_padded, LANES):
+            group, gain = groups[lane // LANES * n_columns :], zero
             for slot in range(k):
-                to_medoids[b, slot] = losses[b, slot] = 0.0
-            for c in range(n_columns):
-                x = points[b, c] = columns[c, rows[first + b]]
-                for slot in range(k):
-                    to_medoids[b, slot] += (medoids[c, slot] - x) * (medoids[c, slot] - x)
-
-        for slot in range(k):  # the clusters within reach hold all the gain
-            n_near = 0
-            for b in range(count):
-                near[n_near] = b
-                n_near += to_medoids[b, slot] <= reach[slot] ** 2
-            for at in range(edges[slot], edges[slot + 1] if n_near else 0, _TILE):
-                size = min(_TILE, edges[slot + 1] - at)
-                for i in range(n_near):
-                    gain, loss = _gain_and_loss(cells, at, size, points[near[i]], squares)
-                    gains[near[i]] += gain
-                    losses[near[i], slot] += loss
-
-        for b in range(count):  # a far cluster is measured only if its least loss is affordable
-            affordable = gains[b] * (1 + 2 * _TILE * _EPSILON) + margin
-            wanted, pays = slots[first + b], False
+                lanes.store(losses, (slot, 0), zero)
+            if metric == _GOWER:
+                _count_shared(tile, group, shared)
+            for i in range(0, size, 4):  # four rows share each load of the candidates
+                a = b = c = d = zero
+                for j in range(n_columns):
+                    column = lanes.load(group, (j, 0))
+                    a = _add_column(a, column - tile[np.uint64(i), j], metric)
+                    b = _add_column(b, column - tile[np.uint64(i + 1), j], metric)
+                    c = _add_column(c, column - tile[np.uint64(i + 2), j], metric)
+                    d = _add_column(d, column - tile[np.uint64(i + 3), j], metric)
+                gain = gain - (book(i, a) + book(i + 1, b) + book(i + 2, c) + book(i + 3, d))
             for slot in range(k):
-                if pays or (wanted != ANY_SLOT and wanted != slot):
-                    continue
-                if to_medoids[b, slot] > reach[slot] ** 2:
-                    if least_loss[slot] > affordable:
-                        continue
-                    for at in range(edges[slot], edges[slot + 1], _TILE):
-                        size = min(_TILE, edges[slot + 1] - at)
-                        losses[b, slot] += _gain_and_loss(cells, at, size, points[b], squares)[1]
-                pays = losses[b, slot] <= affordable
-            is_hopeful[first + b] &= pays
-            if is_hopeful[first + b] and not all_of:
-                return
+                least = lanes.load(losses, (slot, 0)) * (1 - error) - gain * (1 + error)
+                so_far = lanes.load(changes, (slot, lane))
+                lanes.store(changes, (slot, lane), so_far + lanes.double(least))
+    return changes[:, : len(candidates)].T
