@@ -14,6 +14,8 @@ from numba.extending import is_jitted
 
 from clusterlib.core import lane_instructions, lanes
 
+_REORDER = {"reassoc", "contract", "nsz"}
+
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, with floating-point arithmetic exactly as written."""
@@ -25,7 +27,15 @@ def summing_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Unlike blanket ``fastmath``, this keeps infinities and NaN working.
     """
-    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
+    return _cached(function, fastmath=_REORDER)
+
+
+def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a `summing_kernel` that makes no array, and so need not count references to any.
+
+    In a function that runs for every few rows, the counting can take longer than the work.
+    """
+    return _cached(function, fastmath=_REORDER, _nrt=False)
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,10 +43,10 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     return njit(inline="always", error_model="numpy")(function)
 
 
-def _cached(function: Callable[..., Any], fastmath: Any) -> Callable[..., Any]:
+def _cached(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # numba notices a change to a kernel's own file alone, and files its cache under this name.
     function.__qualname__ += f"_{_borrowed_code(sys.modules[function.__module__])}"
-    return njit(cache=True, nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
 
 
 @cache

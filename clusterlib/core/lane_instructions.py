@@ -32,7 +32,6 @@ class _LanesModel(models.PrimitiveModel):
 
 
 _TRUTHS = LanesType(types.boolean)
-_PLACE = types.UniTuple(types.intp, 2)
 _GATHERING = (types.Array, types.Array, types.Integer, types.Integer)
 _SIDES = [(LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType)]
 
@@ -86,9 +85,13 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(first, context.get_value_type(LanesType(kind.dtype)).as_pointer())
 
 
+def _lanes_in(array: Any) -> LanesType | None:
+    return LanesType(array.dtype) if array.layout == "C" else None
+
+
 def _lanes_of(array: Any, index: Any) -> LanesType | None:
     n_indices = len(index) if isinstance(index, types.BaseTuple) else 1
-    return LanesType(array.dtype) if array.layout == "C" and array.ndim == n_indices else None
+    return _lanes_in(array) if array.ndim == n_indices else None
 
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
@@ -139,19 +142,18 @@ def _store_within(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 def _sixteen_cells(context: Any, builder: Any, kind: Any, array: Any, first: Any) -> Any:
     """Point to the cells from `first` on; near the end, to a copy in which the last one repeats."""
-    size = context.make_array(kind)(context, builder, array).nitems
-    cells = _cell(context, builder, kind, array, [first])
+    array = context.make_array(kind)(context, builder, array)
+    size, cells = array.nitems, builder.gep(array.data, [first])
     copy = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), LANES)
     spills = builder.icmp_signed(">", builder.add(first, first.type(LANES)), size)
     with builder.if_then(spills, False), cgutils.for_range(builder, size.type(LANES)) as lane:
         at = builder.add(first, lane.index)
         at = builder.select(builder.icmp_signed("<", at, size), at, builder.sub(size, size.type(1)))
-        value = builder.load(_cell(context, builder, kind, array, [at]))
-        builder.store(value, builder.gep(copy, [lane.index]))
+        builder.store(builder.load(builder.gep(array.data, [at])), builder.gep(copy, [lane.index]))
     return builder.select(spills, copy, cells)
 
 
-@_define(lanes.load_within, lambda array, first: _lanes_of(array, first), (types.Array, types.Any))
+@_define(lanes.load_within, lambda array, first: _lanes_in(array), (types.Array, types.Any))
 def _load_within(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     cells = _sixteen_cells(context, builder, signature.args[0], *args)
     vector = context.get_value_type(signature.return_type)
@@ -186,14 +188,14 @@ def _columns(context: Any, builder: Any, signature: Any, args: Any, width: int) 
     return parts
 
 
-@_define(lanes.gather, lambda table, rows, first, column: _lanes_of(table, _PLACE), _GATHERING)
+@_define(lanes.gather, lambda table, rows, first, column: _lanes_in(table), _GATHERING)
 def _gather(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _columns(context, builder, signature, args, 1)[0]
 
 
 @_define(
     lanes.gather_four,
-    lambda table, rows, first, column: types.UniTuple(_lanes_of(table, _PLACE), 4),
+    lambda table, rows, first, column: types.UniTuple(_lanes_in(table), 4),
     _GATHERING,
 )
 def _gather_four(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -226,9 +228,9 @@ def _total(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, "vector.reduce.fadd", lane, lane(0), args[0])
 
 
-@_define(lanes.least, lambda values: values.dtype, (LanesType,))
-def _least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return _call(builder, "vector.reduce.fmin", args[0].type.element, args[0])
+@_define(lanes.largest, lambda values: values.dtype, (LanesType,))
+def _largest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _call(builder, "vector.reduce.fmax", args[0].type.element, args[0])
 
 
 @_define(lanes.count, lambda condition: types.intp, (LanesType,))

@@ -43,7 +43,7 @@ def store(array: np.ndarray, index: Index, values: Lanes) -> None:
 
 
 def load_within(array: np.ndarray, first: int) -> Lanes:
-    """Read a 1-D array from `first` on, and repeat its last cell in the lanes past its end."""
+    """Read from cell `first` on, counting row by row. Lanes past the end repeat the last cell."""
     return array.take(first + np.arange(LANES), mode="clip")
 
 
@@ -97,9 +97,9 @@ def total(values: Lanes) -> Any:
     return values.sum()
 
 
-def least(values: Lanes) -> Any:
-    """The smallest lane."""
-    return values.min()
+def largest(values: Lanes) -> Any:
+    """The value in the largest lane."""
+    return values.max()
 
 
 def count(condition: Lanes) -> int:
@@ -113,11 +113,13 @@ def bits(condition: Lanes) -> int:
 
 
 @register_jitable
-def append_true(places: np.ndarray, size: int, first: int, truths: int) -> int:
+def append_true(places: np.ndarray, size: int, first: int, truths: int, stop: int) -> int:
     """Extend ``places[:size]`` by `first` + each lane that is set in `truths`; return the new size.
 
-    It writes every lane and counts only some, to avoid a branch that cannot be predicted.
+    Places from `stop` on are left out. It writes every lane and counts only some, to avoid a
+    branch that cannot be predicted, so `places` needs sixteen cells to spare.
     """
+    truths &= (1 << min(stop - first, LANES)) - 1
     for lane in range(LANES):
         places[np.uint64(size)] = first + lane
         size += truths >> lane & 1

@@ -51,7 +51,9 @@ class Schema:
         """Return the schema of `X`, and `X` encoded by it."""
         cells = as_cells(X)
         has_names = isinstance(cells, pd.DataFrame)
-        names = tuple(cells.columns.tolist() if isinstance(cells, pd.DataFrame) else range(cells.shape[1]))
+        names = tuple(
+            cells.columns.tolist() if isinstance(cells, pd.DataFrame) else range(cells.shape[1])
+        )
         categories: list[np.ndarray | None] = [None] * len(names)
         if kind in ("numeric", "precomputed"):
             return cls(kind, names, has_names, tuple(categories)), _finite_numbers(cells, names)

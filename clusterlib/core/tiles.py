@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from clusterlib.core import lanes
-from clusterlib.core.jit import kernel
+from clusterlib.core.jit import inner_kernel
 from clusterlib.core.lanes import LANES
 
 TILE_ROWS = 2 * LANES
@@ -21,31 +21,30 @@ def tiles_for(n_rows: int, n_columns: int, dtype: Any) -> np.ndarray:
     )
 
 
-@kernel
+@inner_kernel
 def fill_tile(
     points: np.ndarray,
     rows: np.ndarray,
     first: int,
     origin: np.ndarray,
     scale: float,
-    tiles: np.ndarray,
-    tile: int,
+    tile: np.ndarray,
 ) -> None:
-    """Set ``tiles[tile, j, t]`` to ``(points[rows[first + t], j] - origin[j]) * scale``.
+    """Set ``tile[j, t]`` to ``(points[rows[first + t], j] - origin[j]) * scale``.
 
     Slots past the end of `rows` repeat its last row.
     """
-    _, n_columns, n_slots = tiles.shape
-    for t in range(0, n_slots, LANES):
+    n_columns = len(tile)
+    for t in range(0, TILE_ROWS, LANES):
         if n_columns < 4:
             for j in range(n_columns):
                 column = lanes.gather(points, rows, first + t, j)
-                lanes.store(tiles, (tile, j, t), (column - origin[j]) * scale)
+                lanes.store(tile, (j, t), (column - origin[j]) * scale)
             continue
         for four in range(0, n_columns, 4):
             j = min(four, n_columns - 4)  # the last four may overlap with those before
             w, x, y, z = lanes.gather_four(points, rows, first + t, j)
-            lanes.store(tiles, (tile, j, t), (w - origin[np.uint64(j)]) * scale)
-            lanes.store(tiles, (tile, j + 1, t), (x - origin[np.uint64(j + 1)]) * scale)
-            lanes.store(tiles, (tile, j + 2, t), (y - origin[np.uint64(j + 2)]) * scale)
-            lanes.store(tiles, (tile, j + 3, t), (z - origin[np.uint64(j + 3)]) * scale)
+            lanes.store(tile, (j, t), (w - origin[np.uint64(j)]) * scale)
+            lanes.store(tile, (j + 1, t), (x - origin[np.uint64(j + 1)]) * scale)
+            lanes.store(tile, (j + 2, t), (y - origin[np.uint64(j + 2)]) * scale)
+            lanes.store(tile, (j + 3, t), (z - origin[np.uint64(j + 3)]) * scale)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clusterlib.core import lanes
-from clusterlib.core.jit import inlined, summing_kernel
+from clusterlib.core.jit import inlined, inner_kernel, summing_kernel
 from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_rows
 from clusterlib.core.tiles import TILE_ROWS, fill_tile, tiles_for
@@ -148,7 +148,7 @@ def _rank(
     for first in range(0, len(rows), TILE_ROWS):
         tile = min(first // TILE_ROWS, len(tiles) - 1)
         if not is_filled:
-            fill_tile(points, rows, first, origin, 1 / unit, tiles, tile)
+            fill_tile(points, rows, first, origin, 1 / unit, tiles[tile])
         left = right = infinity, infinity, lanes.repeat(np.int32(0))
         for b in range(len(norms)):  # two vectors of rows by four centres keep the processor full
             of_left = of_right = (
@@ -224,7 +224,7 @@ def _single_precision(
     return factors, norms, rounding
 
 
-@summing_kernel
+@inner_kernel
 def _rank_exactly(points: np.ndarray, row: int, centres: np.ndarray) -> tuple[int, float, float]:
     label, best, second = 0, np.inf, np.inf
     for c in range(len(centres)):

@@ -197,9 +197,7 @@ def _rows_in_doubt(
         rival = lanes.maximum(lanes.load_within(lower, first) - shrunk, safe_radius)
         in_doubt = lanes.bits(lanes.load_within(upper, first) + grown >= rival)
         if in_doubt:
-            size = lanes.append_true(rows, size, first, in_doubt)
-    while size and rows[size - 1] >= stop:
-        size -= 1
+            size = lanes.append_true(rows, size, first, in_doubt, stop)
     return rows[:size]
 
 
@@ -210,9 +208,7 @@ def _changed(before: np.ndarray, after: np.ndarray, start: int) -> Moves:
     for first in range(0, len(before), LANES):
         differ = lanes.bits(lanes.load_within(before, first) != lanes.load_within(after, first))
         if differ:
-            size = lanes.append_true(rows, size, start + first, differ)
-    while size and rows[size - 1] >= start + len(before):
-        size -= 1
+            size = lanes.append_true(rows, size, start + first, differ, start + len(before))
     old = np.empty(size, np.int32)
     for move in range(size):
         old[move] = before[rows[move] - start]

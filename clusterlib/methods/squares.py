@@ -3,7 +3,7 @@
 import numpy as np
 
 from clusterlib.core import lanes
-from clusterlib.core.jit import inlined, summing_kernel
+from clusterlib.core.jit import inlined, inner_kernel, summing_kernel
 from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_rows
 from clusterlib.core.tiles import TILE_ROWS, fill_tile, tiles_for
@@ -37,7 +37,7 @@ def squared_to_own(
     return squared
 
 
-@summing_kernel
+@inner_kernel
 def squared_between(points: np.ndarray, row: int, centres: np.ndarray, c: int) -> float:
     """From one row to one centre."""
     total = 0.0
@@ -52,15 +52,15 @@ def _fill_own(points: np.ndarray, centres: np.ndarray, labels: np.ndarray, out: 
         out[row] = squared_between(points, row, centres, labels[row])
 
 
-@summing_kernel
-def measure_tile(tiles: np.ndarray, tile: int, centres: np.ndarray, out: np.ndarray) -> None:
+@inner_kernel
+def measure_tile(tile: np.ndarray, centres: np.ndarray, out: np.ndarray) -> None:
     """Set ``out[c, t]`` to the square from centre `c` to the row in slot `t` of a tile."""
     zero, last = lanes.repeat(0.0), len(centres) - 1
     for c in range(0, len(centres), 2):  # two centres share each load of the rows
         one, other = np.uint64(c), np.uint64(min(c + 1, last))
         left_one = right_one = left_other = right_other = zero
         for j in range(centres.shape[1]):
-            left, right = lanes.load(tiles, (tile, j, 0)), lanes.load(tiles, (tile, j, LANES))
+            left, right = lanes.load(tile, (j, 0)), lanes.load(tile, (j, LANES))
             left_one = left_one + _square(left - centres[one, j])
             right_one = right_one + _square(right - centres[one, j])
             left_other = left_other + _square(left - centres[other, j])
@@ -69,6 +69,43 @@ def measure_tile(tiles: np.ndarray, tile: int, centres: np.ndarray, out: np.ndar
         lanes.store(out, (one, LANES), right_one)
         lanes.store(out, (other, 0), left_other)
         lanes.store(out, (other, LANES), right_other)
+
+
+@inner_kernel
+def squares_in_tile(tile: np.ndarray, centre: np.ndarray) -> tuple[Lanes, Lanes]:
+    """From one centre to both halves of a tile."""
+    left = right = lanes.repeat(0.0)
+    for j in range(len(centre)):
+        left = left + _square(lanes.load(tile, (j, 0)) - centre[j])
+        right = right + _square(lanes.load(tile, (j, LANES)) - centre[j])
+    return left, right
+
+
+@inner_kernel
+def squares_of_rows(
+    points: np.ndarray, rows: np.ndarray, centre: np.ndarray, out: np.ndarray
+) -> None:
+    """From one centre to some `rows`, straight from the table, into the start of `out`."""
+    zero, width = lanes.repeat(0.0), len(centre)
+    if width >= LANES:  # the lanes run along a row
+        whole = width // LANES * LANES
+        for i in range(len(rows)):
+            row, squares, rest = rows[i], zero, 0.0
+            for j in range(0, whole, LANES):
+                squares = squares + _square(lanes.load(points, (row, j)) - lanes.load(centre, j))
+            for j in range(np.uint64(whole), np.uint64(width)):
+                rest += (points[row, j] - centre[j]) ** 2
+            out[i] = lanes.total(squares) + rest
+        return
+    for first in range(0, len(rows), LANES):  # each row has a lane
+        squares, in_fours = zero, width // 4 * 4
+        for j in range(0, in_fours, 4):
+            w, x, y, z = lanes.gather_four(points, rows, first, j)
+            squares = squares + _square(w - centre[j]) + _square(x - centre[j + 1])
+            squares = squares + _square(y - centre[j + 2]) + _square(z - centre[j + 3])
+        for j in range(in_fours, width):
+            squares = squares + _square(lanes.gather(points, rows, first, j) - centre[j])
+        lanes.store_within(out, first, squares)
 
 
 @inlined
@@ -81,11 +118,11 @@ def _fill_all(
     points: np.ndarray, centres: np.ndarray, root: bool, out: np.ndarray, start: int
 ) -> None:
     rows, origin = np.arange(len(points)).astype(np.uint32), np.zeros(points.shape[1])
-    tiles = tiles_for(1, points.shape[1], np.float64)
+    tile = tiles_for(1, points.shape[1], np.float64)[0]
     squares = lanes.aligned(len(centres), TILE_ROWS, np.float64)
     for first in range(0, len(points), TILE_ROWS):
-        fill_tile(points, rows, first, origin, 1.0, tiles, 0)
-        measure_tile(tiles, 0, centres, squares)
+        fill_tile(points, rows, first, origin, 1.0, tile)
+        measure_tile(tile, centres, squares)
         for c in range(len(centres)):
             for t in range(0, TILE_ROWS, LANES):
                 values = lanes.load(squares, (c, t))

@@ -1,159 +1,150 @@
 """The compiled part of FOREL: move a sphere until it settles, then take its rows away.
 
-The rows lie in tiles of 64, column by column, so that a tile is measured with vector instructions.
-Two shortcuts leave the result as it is. A tree of boxes tells which tiles a sphere could reach.
-And if a tile's rows are all a gap g from the sphere's surface, none can cross it until the centre
-has travelled g, so the tile is not measured again before then.
+Two shortcuts leave the result as it is. A sphere looks only at a shortlist of the rows within a
+margin of its surface, until it has travelled that margin. And a row at a gap g from the surface
+cannot cross it until the centre has travelled g, so it is not measured again before then.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from clusterlib.core.jit import summing_kernel
+from clusterlib.core import lanes
+from clusterlib.core.jit import inner_kernel, summing_kernel
+from clusterlib.core.lanes import LANES
+from clusterlib.methods.forel.pool import SLACK, Pool, drop_taken, list_near
+from clusterlib.methods.squares import squares_of_rows
 
-TILE = 64
-SLACK = 1e-12  # each shortcut errs by this share on the safe side, which outweighs rounding
-FAR = np.float64(np.inf).view(np.int64)
 MOST_MOVES = 10_000  # a sphere always settles in exact arithmetic; this stops a loop of roundings
+_BLOCK = 1024  # rows that stay in the cache from one loop to the next
 
 
-class Pool(NamedTuple):
-    """Rows in tiles, for the spheres to take."""
+class _Desk(NamedTuple):
+    """Room to work in, which each sphere uses in turn."""
 
-    tiles: np.ndarray  # (tile, column, slot)
-    numbers: np.ndarray  # (tile, slot): the row's number in the table
-    weights: np.ndarray  # (tile, slot): zero for a row that is taken, and for an empty slot
-    inside: np.ndarray  # (tile, slot): whether the moving sphere holds the row
-    n_inside: np.ndarray  # (tile,)
-    due: np.ndarray  # (tile,): the reading of `travelled` at which to measure it again
-    travelled: np.ndarray  # one number: the length of the centre's path, over all spheres
-    boxes: np.ndarray  # (node, 2, column): corners; node i has children 2i and 2i + 1; may be empty
+    listed: np.ndarray  # the rows on the shortlist
+    due: np.ndarray  # for each, how far the centre will have travelled when it may cross
+    places: np.ndarray  # the places in one block of the list that are due...
+    rows: np.ndarray  # ...their rows...
+    numbers: np.ndarray  # ...and a number for each
+    start: np.ndarray  # where the sphere started
+    pulls: np.ndarray  # the sum of weight × (row - start) inside it
 
 
 @summing_kernel
 def enclosing_radius(values: np.ndarray, weights: np.ndarray) -> float:
     """Return R0, the largest distance from a row to the mean."""
-    mean, weight, largest = np.zeros(values.shape[1]), 0.0, 0.0
-    for row in range(len(values)):
-        weight += weights[row]
-    if len(mean) >= 4:
-        for row in range(len(values)):
-            for j in range(len(mean)):
-                mean[j] += weights[row] * (values[row, j] - values[0, j])
-    else:  # such rows are too short for vector instructions
-        for j in range(len(mean)):
-            part = 0.0
-            for row in range(len(values)):
-                part += weights[row] * (values[row, j] - values[0, j])
-            mean[j] = part
-    for j in range(len(mean)):
-        mean[j] = values[0, j] + mean[j] / weight
-    for row in range(len(values)):
-        squared = 0.0
-        for j in range(len(mean)):
-            squared += (values[row, j] - mean[j]) ** 2
-        largest = max(largest, squared)
+    width, largest = values.shape[1], 0.0
+    rows, squares = np.arange(_BLOCK).astype(np.uint32), np.empty(_BLOCK)
+    mean, pulls, weight = values[0].copy(), np.zeros(width), 0.0
+    for first in range(0, len(values), _BLOCK):
+        block = rows[: len(values) - first]
+        weight += _add_pulls(values[first:], block, weights[first:], mean, pulls)
+    for j in range(width):
+        mean[j] += pulls[j] / weight
+    for first in range(0, len(values), _BLOCK):
+        block = rows[: len(values) - first]
+        squares_of_rows(values[first:], block, mean, squares)
+        largest = max(largest, _largest(squares[: len(block)]))
     return np.sqrt(largest)
 
 
-@summing_kernel
-def fill_tiles(values: np.ndarray, weights: np.ndarray, pool: Pool) -> None:
-    """Copy in the rows that ``pool.numbers`` names; -1 is an empty slot."""
-    tiles, numbers, slot_weights = pool.tiles, pool.numbers, pool.weights
-    for tile in range(len(tiles)):
-        for slot in range(TILE):
-            row = np.uint32(max(numbers[tile, slot], 0))
-            slot_weights[tile, slot] = weights[row] if numbers[tile, slot] >= 0 else 0.0
-            for j in range(values.shape[1]):
-                tiles[tile, j, slot] = values[row, j]
+@inner_kernel
+def _add_pulls(
+    values: np.ndarray, rows: np.ndarray, weights: np.ndarray, start: np.ndarray, pulls: np.ndarray
+) -> float:
+    """Add each ``weights[i] * (values[rows[i]] - start)`` to `pulls`; return the summed weight.
+
+    Sums are taken from `start`, so that data far from zero loses no digits.
+    """
+    width, weight = len(start), 0.0
+    for i in range(len(rows)):
+        weight += weights[i]
+    for j in range(0, width, LANES):  # lanes past the end of a row read the next, and are dropped
+        total, origin = lanes.repeat(0.0), lanes.load_within(start, j)
+        for i in range(len(rows)):
+            total = total + weights[i] * (lanes.load_within(values, rows[i] * width + j) - origin)
+        lanes.store_within(pulls, j, lanes.load_within(pulls, j) + total)
+    return weight
 
 
-@summing_kernel
-def _measure(tiles: np.ndarray, tile: int, centre: np.ndarray, squared: np.ndarray) -> None:
-    for slot in range(TILE):
-        squared[slot] = 0.0
-    for j in range(len(centre)):
-        at = centre[j]
-        for slot in range(TILE):
-            squared[slot] += (tiles[tile, j, slot] - at) ** 2
+@inner_kernel
+def _review(
+    values: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    sphere: int,
+    centre: np.ndarray,
+    radius: float,
+    travelled: float,
+    n_listed: int,
+    desk: _Desk,
+) -> tuple[int, float, int]:
+    """Label the rows that are due as in or out. Return the size and weight gained, and the rows."""
+    listed, due, places, rows, numbers, start, pulls = desk
+    size, weight, n_measured = 0, 0.0, 0
+    for block in range(0, n_listed, _BLOCK):
+        n_due, n_crossed = 0, np.uint64(0)
+        for first in range(block, min(block + _BLOCK, n_listed), LANES):
+            is_due = lanes.bits(lanes.load(due, first) <= travelled)
+            if is_due:
+                n_due = lanes.append_true(places, n_due, first, is_due, n_listed)
+        for i in range(n_due):
+            rows[i] = listed[places[i]]
+        squares_of_rows(values, rows[:n_due], centre, numbers)
+        for i in range(n_due):
+            numbers[i] = np.sqrt(numbers[i]) - radius
+        for i in range(n_due):
+            due[places[i]] = (travelled + abs(numbers[i])) * (1 - SLACK) - SLACK * radius
+            places[n_crossed] = i
+            n_crossed += np.uint64((numbers[i] <= 0) != (labels[rows[i]] == sphere))
+        for i in range(n_crossed):
+            row, is_in = rows[places[i]], numbers[places[i]] <= 0
+            labels[row] = (sphere + 1) * is_in - 1  # or -1, without a branch
+            rows[i], numbers[i] = row, (2 * is_in - 1) * weights[row]
+            size += 2 * is_in - 1
+        weight += _add_pulls(values, rows[:n_crossed], numbers, start, pulls)
+        n_measured += n_due
+    return size, weight, n_measured
 
 
-@summing_kernel
-def _tiles_near(boxes: np.ndarray, centre: np.ndarray, reach: float, near: np.ndarray) -> int:
-    """List in `near` the tiles whose boxes come within `reach` of `centre`; return how many."""
-    first_leaf, n_near, node = len(boxes) // 2, 0, 1
-    while node > 0:
-        gap = 0.0
-        for j in range(len(centre)):
-            gap += max(boxes[node, 0, j] - centre[j], centre[j] - boxes[node, 1, j], 0.0) ** 2
-        if gap < np.inf and np.sqrt(gap) <= reach * (1 + SLACK):
-            if node < first_leaf:
-                node *= 2
-                continue
-            near[n_near] = node - first_leaf
-            n_near += 1
-        while node % 2 == 1:  # climb to the next branch that is still to be visited
-            node //= 2
-        if node > 0:
-            node += 1
-    return n_near
-
-
-@summing_kernel
+@inner_kernel
 def _settle(
-    pool: Pool,
+    values: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    sphere: int,
     centre: np.ndarray,
     radius: float,
     most_moves: int,
-    near: np.ndarray,
+    pool: Pool,
+    desk: _Desk,
     trail: np.ndarray,
 ) -> tuple[int, int, int]:
     """Move `centre` to the mean of the rows within `radius`, until they stop changing.
 
     Each row of `trail` receives a stop on the way: the centre, then the number of rows inside.
-    Returns the number of moves, the number of tiles `near` the sphere, and the work done.
+    Returns the number of moves, the length of the shortlist, and the work done.
     """
-    tiles, _, weights, inside, n_inside, due, travelled, boxes = pool
-    _, width, n_slots = tiles.shape  # a loop of constant length would be unrolled, not vectorised
-    limit = radius * radius
-    origin = centre.copy()  # sums are taken from here, so that data far from zero loses no digits
-    total, squared, change = np.zeros(width), np.empty(TILE), np.empty(TILE)
-    weight, size, moves, step, work = 0.0, 0, 0, 0.0, 0
+    width, start = len(centre), desk.start
+    for j in range(width):
+        start[j], desk.pulls[j] = centre[j], 0.0
+    margin = radius / max(width, 2) if most_moves else 0.0  # about twice the sphere's volume
+    weight, size, moves, work, n_listed, travelled, renew_at = 0.0, 0, 0, 0, 0, 0.0, 0.0
     while True:
-        now = travelled[0]
-        # Reaching a step further finds the rows that the sphere has just left behind.
-        n_near = _tiles_near(boxes, centre, radius + step, near) if len(boxes) else len(tiles)
-        work += n_near * (1 + 16 * width * (len(boxes) > 0))
-        for place in range(n_near):
-            tile = near[place]
-            if due[tile] > now:
-                continue
-            _measure(tiles, tile, centre, squared)
-            work += TILE * (width + 4)
-            n_changed, count, least = 0, 0, FAR
-            for slot in range(n_slots):
-                is_free = weights[tile, slot] > 0
-                was_in, is_in = inside[tile, slot], is_free & (squared[slot] <= limit)
-                inside[tile, slot] = is_in
-                change[slot] = weights[tile, slot] * (np.float64(is_in) - np.float64(was_in))
-                # Positive floats sort like their bits, whose minimum vector instructions can find.
-                gap = np.float64(abs(squared[slot] - limit)).view(np.int64)
-                least = min(least, gap if is_free else FAR)
-                n_changed += is_in != was_in
-                count += is_in
-            least_gap = np.int64(least).view(np.float64)
-            due[tile] = now + np.sqrt(limit + least_gap) * (1 - SLACK) - radius
-            if n_changed > 0:
-                size += count - n_inside[tile]
-                n_inside[tile] = count
-                for slot in range(n_slots):
-                    weight += change[slot]
-                for j in range(width):
-                    at, part = origin[j], 0.0
-                    for slot in range(TILE):
-                        part += change[slot] * (tiles[tile, j, slot] - at)
-                    total[j] += part
+        if travelled >= renew_at and len(pool.tiles):
+            n_kept = _keep_inside(desk, n_listed, labels, sphere)
+            n_listed, spent = list_near(labels, pool, centre, radius + margin, desk.listed, n_kept)
+            for place in range(n_kept, n_listed):
+                desk.due[place] = 0.0
+            work, renew_at = work + spent, travelled + margin
+        elif travelled >= renew_at:
+            n_listed = _list_all(values, pool.rows[: pool.size[0]], centre, radius, desk)
+            work, renew_at = n_listed * (width + 4), np.inf
+        n_gained, gained, n_measured = _review(
+            values, weights, labels, sphere, centre, radius, travelled, n_listed, desk
+        )
+        size, weight, work = size + n_gained, weight + gained, work + 4 * n_measured * (width + 4)
         if moves < len(trail):
             for j in range(width):
                 trail[moves, j] = centre[j]
@@ -165,49 +156,63 @@ def _settle(
             most_moves = moves + 1
         step = 0.0
         for j in range(width):
-            mean = origin[j] + (0.0 if lost else total[j] / weight)
+            mean = start[j] + (0.0 if lost else desk.pulls[j] / weight)
             step += (mean - centre[j]) ** 2
             centre[j] = mean
         if step == 0:
             break
-        step = np.sqrt(step)
-        travelled[0] = (now + step) * (1 + SLACK)
+        travelled = (travelled + np.sqrt(step)) * (1 + SLACK)
         moves += 1
-    return moves, n_near, work
+    return moves, n_listed, work
 
 
-@summing_kernel
-def _take(
-    pool: Pool, centre: np.ndarray, near: np.ndarray, labels: np.ndarray, sphere: int
-) -> tuple[int, float, float, float]:
-    """Label and remove the rows inside; return their number, weight, cost and largest distance."""
-    tiles, numbers, weights, inside, n_inside = pool[:5]
-    squared, slots = np.empty(TILE), np.empty(TILE, np.uint8)
-    size, weight, cost, reach = 0, 0.0, 0.0, 0.0
-    for tile in near:
-        if n_inside[tile] == 0:
-            continue
-        _measure(tiles, tile, centre, squared)
-        count = np.uint64(0)
-        for slot in range(TILE):  # listing them first avoids a branch that cannot be predicted
-            slots[count] = slot
-            count += np.uint64(inside[tile, slot])
-        for member in range(count):
-            slot = slots[member]
-            away = np.sqrt(squared[slot])
-            weight += weights[tile, slot]
-            cost += weights[tile, slot] * away
-            reach = max(reach, away)
-            labels[np.uint32(numbers[tile, slot])] = sphere
-            weights[tile, slot], inside[tile, slot] = 0.0, False
-        size += n_inside[tile]
-        n_inside[tile] = 0
-    return size, weight, cost, reach
+@inner_kernel
+def _list_all(
+    values: np.ndarray, rows: np.ndarray, centre: np.ndarray, radius: float, desk: _Desk
+) -> int:
+    """List all of `rows`, so that only those inside are due at once; return how many."""
+    listed, due = desk.listed, desk.due
+    squares_of_rows(values, rows, centre, due)
+    for place in range(len(rows)):
+        listed[place], due[place] = rows[place], np.sqrt(due[place]) * (1 - SLACK) - radius
+    return len(rows)
+
+
+@inner_kernel
+def _keep_inside(desk: _Desk, n_listed: int, labels: np.ndarray, sphere: int) -> int:
+    """Move the sphere's own rows to the front of the list, and count them."""
+    listed, due, size = desk.listed, desk.due, np.uint64(0)
+    for place in range(n_listed):
+        row = listed[place]
+        listed[size], due[size] = row, due[place]
+        size += np.uint64(labels[row] == sphere)
+    return np.int64(size)
+
+
+@inner_kernel
+def _weigh(
+    values: np.ndarray, weights: np.ndarray, rows: np.ndarray, centre: np.ndarray, room: np.ndarray
+) -> tuple[float, float, float]:
+    """Return the weight of `rows`, and their summed and largest distance from `centre`."""
+    squares_of_rows(values, rows, centre, room)
+    weight = cost = 0.0
+    for i in range(len(rows)):
+        weight, cost = weight + weights[rows[i]], cost + weights[rows[i]] * np.sqrt(room[i])
+    return weight, cost, np.sqrt(_largest(room[: len(rows)]))
+
+
+@inner_kernel
+def _largest(squares: np.ndarray) -> float:
+    largest = lanes.repeat(0.0)
+    for first in range(0, len(squares), LANES):
+        largest = lanes.maximum(largest, lanes.load_within(squares, first))
+    return lanes.largest(largest)
 
 
 @summing_kernel
 def place_spheres(
     values: np.ndarray,
+    weights: np.ndarray,
     pool: Pool,
     radius: float,
     queue: np.ndarray,
@@ -223,7 +228,16 @@ def place_spheres(
     An entry of -1 leaves that sphere where `centres` has it. Pauses after `most_work` operations.
     Returns the number of entries used, and of spheres so far.
     """
-    near = np.arange(len(pool.tiles))
+    room, width = len(pool.rows) + LANES, values.shape[1]
+    desk = _Desk(
+        listed=np.empty(room, np.uint32),
+        due=np.empty(room),
+        places=np.empty(_BLOCK + LANES, np.uint32),
+        rows=np.empty(_BLOCK, np.uint32),
+        numbers=np.empty(_BLOCK),
+        start=np.empty(width),
+        pulls=np.empty(width),
+    )
     sphere, used, work = first, 0, 0
     while used < len(queue) and sphere < len(centres) and work <= most_work:
         start = queue[used]
@@ -231,15 +245,16 @@ def place_spheres(
             used += 1
             continue
         used += start < 0  # a sphere may drift off without its starting row, which then goes again
-        centre, jump = centres[sphere], 0.0
-        for j in range(len(centre)):
-            if start >= 0:
-                centre[j] = values[start, j]
-            jump += (centre[j] - centres[max(sphere - 1, 0), j]) ** 2
-        pool.travelled[0] = (pool.travelled[0] + np.sqrt(jump)) * (1 + SLACK)
+        centre = centres[sphere]
+        for j in range(width if start >= 0 else 0):
+            centre[j] = values[start, j]
         most_moves = MOST_MOVES if start >= 0 else 0
-        moves, n_near, spent = _settle(pool, centre, radius, most_moves, near, trail)
-        size, weight, cost, reach = _take(pool, centre, near[:n_near], labels, sphere)
+        moves, n_listed, spent = _settle(
+            values, weights, labels, sphere, centre, radius, most_moves, pool, desk, trail
+        )
+        size = _keep_inside(desk, n_listed, labels, sphere)
+        weight, cost, reach = _weigh(values, weights, desk.listed[:size], centre, desk.due)
+        drop_taken(pool, labels)
 
         tally = tallies[sphere]
         tally["start"], tally["moves"], tally["work"] = start, moves, spent

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from clusterlib.methods.forel.kernels import SLACK, place_spheres
-from clusterlib.methods.forel.pool import pool_of
+from clusterlib.methods.forel.kernels import place_spheres
+from clusterlib.methods.forel.pool import SLACK, Layout, pool_of
 
+FEWEST_FOR_TILES = 8  # spheres
 FEW_SPHERES = 48  # beyond this many, a tree of boxes repays the time taken to build it
 FEW_ROWS = 4000  # but not for this few rows
 PAUSE_WORK = 1e8  # operations between two chances for Ctrl-C
@@ -39,7 +40,7 @@ class Spheres:
         self.tree_built_at = most
         self._centres = np.empty((most, values.shape[1]))  # memory is used only once written to
         self._tallies = np.empty(most, TALLY)
-        self._pack(as_tree=False)
+        self._pack("list")
 
     @property
     def centres(self) -> np.ndarray:
@@ -85,7 +86,7 @@ class Spheres:
         trail = np.empty((0, 0)) if trail is None else trail
         # A row on the surface is inside, whatever the rounding.
         used, self.count = place_spheres(
-            *(self.values, self._pool, self.radius * (1 + SLACK), queue),
+            *(self.values, self.weights, self._pool, self.radius * (1 + SLACK), queue),
             *(self._centres, self._tallies, self.labels, first, most_work, trail),
         )
         self.n_free -= int(self.tallies["size"][first:].sum())
@@ -96,23 +97,25 @@ class Spheres:
 
         Call this between queues. Where `place` pauses then has no effect, even on rounding.
         """
-        has_tree = len(self._pool.boxes) > 0
+        has_tree = self._layout == "tree"
         if not has_tree and self.count >= FEW_SPHERES and self.n_free > FEW_ROWS:
-            self._pack(as_tree=True)
+            self._pack("tree")
             self.tree_built_at = self.count
-        elif self.count:
-            # Taken rows keep their slots, and are measured in vain.
+        elif self._layout == "list":
+            if self.count >= FEWEST_FOR_TILES:
+                self._pack("tiles")
+        else:  # taken rows keep their slots, and are measured in vain
             work = self.tallies["work"][self._packed_at :].sum()
-            wasted = work * (1 - self.n_free / self._pool.weights.size)
+            wasted = work * (1 - self.n_free / len(self._pool.rows))
             price = self.n_free * (self.values.shape[1] + 4) * (100 if has_tree else 4) + 2e5
             if wasted > price:
-                self._pack(has_tree)
+                self._pack(self._layout)
         return 8 + self.count // 4 + 100_000 // (len(self.labels) + 200)
 
-    def _pack(self, as_tree: bool) -> None:
-        rows = self.free_rows() if self.count else np.arange(self.n_free, dtype=np.int32)
+    def _pack(self, layout: Layout) -> None:
+        rows = self.free_rows() if self.count else np.arange(self.n_free, dtype=np.uint32)
         vars(self).pop("_pool", None)  # its memory is needed for the new one
-        self._pool = pool_of(self.values, self.weights, rows, as_tree)
+        self._pool, self._layout = pool_of(self.values, rows, layout), layout
         self._packed_at = self.count
 
 
