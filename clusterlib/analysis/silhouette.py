@@ -9,17 +9,20 @@ are symmetric, so a tile serves its columns as well as its rows, and half the ti
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from clusterlib.analysis.process_wide import one_blas_thread
+from clusterlib.core import lanes
 from clusterlib.core.checks import check_count
-from clusterlib.core.distances import Space, input_kind
-from clusterlib.core.jit import kernel, summing_kernel
+from clusterlib.core.distances import Metric, Space, input_kind
+from clusterlib.core.jit import inner_kernel, kernel, summing_kernel
+from clusterlib.core.lanes import LANES
 from clusterlib.core.progress import Progress
+from clusterlib.core.schema import LARGEST_VALUE
 from clusterlib.core.table import Table
 from clusterlib.core.threads import run_blocks, thread_count
 
@@ -61,16 +64,24 @@ def silhouette(
     """
     if n_threads is not None:
         check_count("n_threads", n_threads)
-    table = Table.check(X, input_kind(metric))
-    if len(table) > MAX_ROWS:
+    if metric == "precomputed" and _is_plain_square(X):
+        space = Space(Metric(metric), X)  # reading it is the whole job, so it is checked on the way
+    else:
+        space = Space.of(Table.check(X, input_kind(metric)), metric)
+    if len(space) > MAX_ROWS:
         raise ValueError(
             f"The silhouette compares every pair of rows, and takes at most {MAX_ROWS:,} of them; "
-            f"X has {len(table):,}. A random sample of 20,000 rows gives nearly the same mean."
+            f"X has {len(space):,}. A random sample of 20,000 rows gives nearly the same mean."
         )
-    codes, names = cluster_codes(labels, len(table))
+    codes, names = cluster_codes(labels, len(space))
     if len(names) < 2:
         raise ValueError("A silhouette needs at least 2 clusters, but all rows have one label.")
-    return widths_in(Space.of(table, metric), codes, n_threads)
+    return widths_in(space, codes, n_threads)
+
+
+def _is_plain_square(X: Any) -> bool:
+    is_plain = type(X) is np.ndarray and X.dtype == np.float64 and X.flags.carray
+    return is_plain and X.ndim == 2 and len(X) == X.shape[1] > 0
 
 
 def cluster_codes(labels: Any, n_rows: int) -> tuple[np.ndarray, pd.Index]:
@@ -88,7 +99,8 @@ def widths_in(space: Space, labels: np.ndarray, n_threads: int | None = None) ->
     order = np.argsort(labels, kind="stable")
     tally = _Tally(np.unique(labels, return_counts=True)[1])
     if space.is_precomputed:
-        strip = partial(_look_up_strip, space.points, order)
+        check = cache(lambda: Table.check(space.points, "precomputed"))
+        strip = partial(_look_up_strip, space.points, check, order.astype(np.uint32))
     else:
         strip = partial(_compute_strip, _tile_maker(space.subset(order)), space.pair_work)
 
@@ -153,13 +165,20 @@ def _compute_strip(
 
 
 def _look_up_strip(
-    matrix: np.ndarray, order: np.ndarray, tally: _Tally, strip: int, n_threads: int
+    matrix: np.ndarray,
+    check: Callable[[], Table],
+    order: np.ndarray,
+    tally: _Tally,
+    strip: int,
+    n_threads: int,
 ) -> None:
     """Finish one strip from a given matrix, which is left unsorted and need not be symmetric."""
     rows = order[strip * _TILE : (strip + 1) * _TILE]
     sums = np.empty((len(tally.edges) - 1, len(rows)))
-    task = partial(_sum_matrix_rows, matrix, rows, order, tally.edges, sums)
-    run_blocks(task, len(rows), n_threads, len(rows) * len(order))
+    by_line = matrix.reshape(len(matrix), -1, 1)
+    task = partial(_sum_matrix_rows, by_line, rows, order, tally.edges, sums)
+    if not all(run_blocks(task, len(rows), n_threads, 4 * len(rows) * len(order))):
+        check()
     tally.add(strip, sums, tally.edges)
 
 
@@ -223,7 +242,7 @@ def _sum_both_ways(
     return by_row, by_column
 
 
-@summing_kernel
+@inner_kernel
 def _sum_matrix_rows(
     matrix: np.ndarray,
     rows: np.ndarray,
@@ -232,14 +251,26 @@ def _sum_matrix_rows(
     sums: np.ndarray,
     first: int,
     stop: int,
-) -> None:
+) -> bool:
+    """Sum some rows over each piece. Return whether all their cells could be distances."""
+    n_rows, is_sound = len(order), True
     for i in range(first, stop):
-        line = matrix[rows[i]]
+        line, coming = matrix[rows[i]], rows[min(i + 1, stop - 1)] * n_rows
+        least = lanes.repeat(0.0)
         for piece in range(len(sums)):
-            total = 0.0
-            for j in order[edges[piece] : edges[piece + 1]]:
-                total += line[j]
-            sums[piece, i] = total
+            start, end = edges[piece], edges[piece + 1]
+            whole, totals, total = end - (end - start) % LANES, lanes.repeat(0.0), 0.0
+            for at in range(start, whole, LANES):
+                cells = lanes.gather(line, order, at, 0)
+                totals, least = totals + cells, lanes.minimum(cells, least)
+                lanes.prefetch(matrix, coming + at)
+                lanes.prefetch(matrix, coming + at + LANES // 2)
+            for at in range(whole, end):
+                total, least = total + line[order[at], 0], lanes.minimum(line[order[at], 0], least)
+            sums[piece, i] = total + lanes.total(totals)
+            is_sound &= sums[piece, i] <= LARGEST_VALUE
+        is_sound &= lanes.bits(least < 0) == 0 and line[rows[i], 0] == 0
+    return is_sound
 
 
 @kernel

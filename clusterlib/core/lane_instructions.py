@@ -96,7 +96,11 @@ def _lanes_of(array: Any, index: Any) -> LanesType | None:
 
 def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     """Call one of LLVM's own functions, in its version for the last argument's type."""
-    name = f"llvm.{name}.v{LANES}{args[-1].type.element.intrinsic_name}"
+    lane = args[-1].type.element.intrinsic_name
+    return _call_named(builder, f"llvm.{name}.v{LANES}{lane}", result, *args)
+
+
+def _call_named(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
@@ -201,6 +205,15 @@ def _gather(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _gather_four(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     columns = _columns(context, builder, signature, args, 4)
     return context.make_tuple(builder, signature.return_type, columns)
+
+
+@_define(lanes.prefetch, lambda array, cell: types.none, (types.Array, types.Integer))
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    address = builder.bitcast(builder.gep(data, [args[1]]), cgutils.voidptr_t)
+    to_read_from_level_two = [cgutils.int32_t(setting) for setting in (0, 2, 1)]
+    _call_named(builder, "llvm.prefetch.p0", ir.VoidType(), address, *to_read_from_level_two)
+    return context.get_dummy_value()
 
 
 @_define(lanes.repeat, lambda value: LanesType(types.unliteral(value)), (types.Number,))

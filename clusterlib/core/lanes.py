@@ -62,6 +62,10 @@ def gather_four(table: np.ndarray, rows: np.ndarray, first: int, column: int) ->
     return tuple(gather(table, rows, first, column + step) for step in range(4))
 
 
+def prefetch(array: np.ndarray, cell: int) -> None:
+    """Start fetching a cell, counted row by row, for later. One past the end does no harm."""
+
+
 def repeat(value: Any) -> Lanes:
     """Put one number in every lane."""
     return np.full(LANES, value)

@@ -25,12 +25,11 @@ def tiles_for(n_rows: int, n_columns: int, dtype: Any) -> np.ndarray:
 def fill_tile(
     points: np.ndarray,
     rows: np.ndarray,
-    first: int,
     origin: np.ndarray,
     scale: float,
     tile: np.ndarray,
 ) -> None:
-    """Set ``tile[j, t]`` to ``(points[rows[first + t], j] - origin[j]) * scale``.
+    """Set ``tile[j, t]`` to ``(points[rows[t], j] - origin[j]) * scale``.
 
     Slots past the end of `rows` repeat its last row.
     """
@@ -38,12 +37,12 @@ def fill_tile(
     for t in range(0, TILE_ROWS, LANES):
         if n_columns < 4:
             for j in range(n_columns):
-                column = lanes.gather(points, rows, first + t, j)
+                column = lanes.gather(points, rows, t, j)
                 lanes.store(tile, (j, t), (column - origin[j]) * scale)
             continue
         for four in range(0, n_columns, 4):
             j = min(four, n_columns - 4)  # the last four may overlap with those before
-            w, x, y, z = lanes.gather_four(points, rows, first + t, j)
+            w, x, y, z = lanes.gather_four(points, rows, t, j)
             lanes.store(tile, (j, t), (w - origin[np.uint64(j)]) * scale)
             lanes.store(tile, (j + 1, t), (x - origin[np.uint64(j + 1)]) * scale)
             lanes.store(tile, (j + 2, t), (y - origin[np.uint64(j + 2)]) * scale)

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterlib.core.estimator import Search
 from clusterlib.methods.means import cluster_means
-from clusterlib.methods.nearest import nearest_centres, rank
+from clusterlib.methods.nearest import Ranker, nearest_centres
 from clusterlib.methods.partition import Partition
 from clusterlib.methods.squares import squared_distances, squared_to_own
 
@@ -36,8 +36,9 @@ def dissolve(
     Losses and costs are in squared distances if `squared`, else in plain ones. Which centre is
     nearest is exact, while the second-nearest distance is good to single precision.
     """
+    ranker = Ranker(points, centres, keep=True)
     while len(centres) > n_clusters:
-        labels, _, second = rank(points, centres, n_threads)
+        labels, _, second = ranker.rank_all(centres, n_threads, bounds=True)
         own = squared_to_own(points, centres, labels, n_threads)
         own, second = (own, second**2) if squared else (np.sqrt(own), second)
         losses = np.bincount(labels, weights * (second - own), len(centres))

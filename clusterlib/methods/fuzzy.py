@@ -15,44 +15,47 @@ BLOCK_CELLS = 2**15  # a block's distances and memberships stay in the processor
 
 def memberships(distances: np.ndarray, alpha: float) -> np.ndarray:
     """Return w[l, i] = 1 / Σ_h (d[l, i] / d[h, i]) ** (1 / (alpha - 1))."""
-    _, closeness = _closeness(distances, alpha)
-    return closeness / closeness.sum(axis=0)
+    _, closeness, sums = _closeness(distances, alpha)
+    return closeness / sums
 
 
 def pulls(distances: np.ndarray, alpha: float, weights: np.ndarray) -> np.ndarray:
     """Return each point's pull on each centre, weight * w**alpha. The cost is Σ pull * d."""
-    pull, closeness = _closeness(distances, alpha)
+    ratios, closeness, sums = _closeness(distances, alpha)
     # w**alpha = closeness**alpha / (Σ closeness)**alpha, and closeness**alpha = closeness * ratio.
     # That leaves one costly power for each point, not one for each point and centre.
     with np.errstate(over="ignore"):  # at a huge alpha the pulls are rightly zero
-        scale = weights / closeness.sum(axis=0) ** alpha
-    pull *= closeness
-    pull *= scale
-    return pull
+        sums **= alpha
+    _multiply(ratios, closeness, weights, sums)
+    return ratios
 
 
-def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return the ratio of each point's smallest distance to each of them, and its power.
+def _closeness(distances: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the ratio of each point's smallest distance to each of them; its power; their sum.
 
     The ratios are at most 1, so their powers cannot overflow however near `alpha` is to 1.
     """
     exponent = 1 / (alpha - 1)
-    # The usual alphas give small whole exponents, for which products are much quicker than powers.
-    is_whole = exponent < 21 and isclose(exponent, round(exponent), rel_tol=1e-14)
     ratios, closeness = np.empty((2, *distances.shape))
-    _ratios(distances, distances.min(axis=0), round(exponent) if is_whole else 1, ratios, closeness)
-    return ratios, closeness if is_whole else np.power(ratios, exponent, out=closeness)
+    # The usual alphas give small whole exponents, for which products are much quicker than powers.
+    if exponent < 21 and isclose(exponent, round(exponent), rel_tol=1e-14):
+        return ratios, closeness, _ratios(distances, round(exponent), ratios, closeness)
+    _ratios(distances, 1, ratios, closeness)
+    return ratios, closeness, np.power(ratios, exponent, out=closeness).sum(axis=0)
 
 
 @kernel
 def _ratios(
-    distances: np.ndarray,
-    nearest: np.ndarray,
-    exponent: int,
-    ratios: np.ndarray,
-    powers: np.ndarray,
-) -> None:
-    """Fill `ratios`, and their `powers` by squaring. A point on a centre gets 1 there, else 0."""
+    distances: np.ndarray, exponent: int, ratios: np.ndarray, powers: np.ndarray
+) -> np.ndarray:
+    """Fill `ratios`, and their `powers` by squaring, and return each point's sum of those.
+
+    A point on a centre gets 1 there, else 0.
+    """
+    nearest, sums = distances[0].copy(), np.zeros(distances.shape[1])
+    for cluster in range(1, len(distances)):
+        for i in range(len(nearest)):
+            nearest[i] = min(nearest[i], distances[cluster, i])
     for cluster in range(len(distances)):
         for i in range(len(nearest)):
             distance = distances[cluster, i]
@@ -62,6 +65,21 @@ def _ratios(
                 power *= square if exponent >> bit & 1 else 1.0
                 square *= square
             ratios[cluster, i], powers[cluster, i] = ratio, power
+            sums[i] += power
+    return sums
+
+
+@kernel
+def _multiply(
+    ratios: np.ndarray, closeness: np.ndarray, weights: np.ndarray, sums: np.ndarray
+) -> None:
+    """Turn `ratios` into pulls."""
+    scales = np.empty(len(weights))
+    for i in range(len(weights)):
+        scales[i] = weights[i] / sums[i]
+    for cluster in range(len(ratios)):
+        for i in range(len(weights)):
+            ratios[cluster, i] = ratios[cluster, i] * closeness[cluster, i] * scales[i]
 
 
 def warn_if_blurred(

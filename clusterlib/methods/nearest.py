@@ -148,7 +148,7 @@ def _rank(
     for first in range(0, len(rows), TILE_ROWS):
         tile = min(first // TILE_ROWS, len(tiles) - 1)
         if not is_filled:
-            fill_tile(points, rows, first, origin, 1 / unit, tiles[tile])
+            fill_tile(points, rows[first:], origin, 1 / unit, tiles[tile])
         left = right = infinity, infinity, lanes.repeat(np.int32(0))
         for b in range(len(norms)):  # two vectors of rows by four centres keep the processor full
             of_left = of_right = (

@@ -13,7 +13,7 @@ from clusterlib.core.words import amount, counted
 from clusterlib.methods.dissolve import dissolve, thin_out
 from clusterlib.methods.nearest import nearest_centres
 from clusterlib.methods.partition import Partition
-from clusterlib.methods.squares import squared_distances, squared_to_own
+from clusterlib.methods.squares import squared_to_one, squared_to_own
 
 STARTS = ("greedy", "k-means++", "random")
 # The greedy start regrows at most this often, and stops after this many idle rounds in a row.
@@ -96,7 +96,7 @@ def plus_plus(
     nearest, odds = np.full(len(points), np.inf), weights
     while len(chosen) < count and odds.any():
         chosen.append(int(draw_by_weight(odds, 1, rng)[0]))
-        to_newest = squared_distances(points, points[chosen[-1:]], n_threads)[:, 0]
+        to_newest = squared_to_one(points, points[chosen[-1]], n_threads)
         odds = weights * np.minimum(nearest, to_newest, out=nearest)
         yield None
     return points[chosen]

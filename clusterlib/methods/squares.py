@@ -8,19 +8,33 @@ from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_rows
 from clusterlib.core.tiles import TILE_ROWS, fill_tile, tiles_for
 
+_PLACES = np.arange(LANES, dtype=np.float64)
+
 
 def squared_distances(
     points: np.ndarray, centres: np.ndarray, n_threads: int = 1, root: bool = False
 ) -> np.ndarray:
     """Return the squares, or each one's `root`, as ``(n_rows, n_centres)``, stored by column."""
-    by_centre = np.empty((len(centres), len(points)))
+    by_centre, (k, width) = np.empty((len(centres), len(points))), centres.shape
     run_rows(
         lambda piece: _fill_all(points[piece], centres, root, by_centre, piece.start),
         len(points),
         n_threads,
-        centres.size / 2 + 4 * len(centres) + 2 * centres.shape[1],
+        k * (4 + width / 2) + 2 * width,
     )
     return by_centre.T
+
+
+def squared_to_one(points: np.ndarray, centre: np.ndarray, n_threads: int = 1) -> np.ndarray:
+    """Return each row's squared distance to one centre."""
+    squared, rows = np.empty(len(points)), np.arange(len(points), dtype=np.uint32)
+    run_rows(
+        lambda piece: squares_of_rows(points, rows[piece], centre, squared[piece]),
+        len(points),
+        n_threads,
+        10 + 2 * points.shape[1],
+    )
+    return squared
 
 
 def squared_to_own(
@@ -46,31 +60,6 @@ def squared_between(points: np.ndarray, row: int, centres: np.ndarray, c: int) -
     return total
 
 
-@summing_kernel
-def _fill_own(points: np.ndarray, centres: np.ndarray, labels: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(points)):
-        out[row] = squared_between(points, row, centres, labels[row])
-
-
-@inner_kernel
-def measure_tile(tile: np.ndarray, centres: np.ndarray, out: np.ndarray) -> None:
-    """Set ``out[c, t]`` to the square from centre `c` to the row in slot `t` of a tile."""
-    zero, last = lanes.repeat(0.0), len(centres) - 1
-    for c in range(0, len(centres), 2):  # two centres share each load of the rows
-        one, other = np.uint64(c), np.uint64(min(c + 1, last))
-        left_one = right_one = left_other = right_other = zero
-        for j in range(centres.shape[1]):
-            left, right = lanes.load(tile, (j, 0)), lanes.load(tile, (j, LANES))
-            left_one = left_one + _square(left - centres[one, j])
-            right_one = right_one + _square(right - centres[one, j])
-            left_other = left_other + _square(left - centres[other, j])
-            right_other = right_other + _square(right - centres[other, j])
-        lanes.store(out, (one, 0), left_one)
-        lanes.store(out, (one, LANES), right_one)
-        lanes.store(out, (other, 0), left_other)
-        lanes.store(out, (other, LANES), right_other)
-
-
 @inner_kernel
 def squares_in_tile(tile: np.ndarray, centre: np.ndarray) -> tuple[Lanes, Lanes]:
     """From one centre to both halves of a tile."""
@@ -88,14 +77,15 @@ def squares_of_rows(
     """From one centre to some `rows`, straight from the table, into the start of `out`."""
     zero, width = lanes.repeat(0.0), len(centre)
     if width >= LANES:  # the lanes run along a row
-        whole = width // LANES * LANES
+        last = width - LANES  # the last sixteen columns may overlap with those before
+        is_new = lanes.load(_PLACES, 0) >= -width % LANES
         for i in range(len(rows)):
-            row, squares, rest = rows[i], zero, 0.0
-            for j in range(0, whole, LANES):
+            row = rows[i]
+            squares = _square(lanes.load(points, (row, last)) - lanes.load(centre, last))
+            squares = lanes.where(is_new, squares, 0)
+            for j in range(0, last, LANES):
                 squares = squares + _square(lanes.load(points, (row, j)) - lanes.load(centre, j))
-            for j in range(np.uint64(whole), np.uint64(width)):
-                rest += (points[row, j] - centre[j]) ** 2
-            out[i] = lanes.total(squares) + rest
+            out[i] = lanes.total(squares)
         return
     for first in range(0, len(rows), LANES):  # each row has a lane
         squares, in_fours = zero, width // 4 * 4
@@ -113,19 +103,53 @@ def _square(values: Lanes) -> Lanes:
     return values * values
 
 
+@inner_kernel
+def _fill_own(points: np.ndarray, centres: np.ndarray, labels: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(points)):
+        out[row] = squared_between(points, row, centres, labels[row])
+
+
 @summing_kernel
 def _fill_all(
     points: np.ndarray, centres: np.ndarray, root: bool, out: np.ndarray, start: int
 ) -> None:
-    rows, origin = np.arange(len(points)).astype(np.uint32), np.zeros(points.shape[1])
+    rows, zeros = np.arange(TILE_ROWS).astype(np.uint32), np.zeros(points.shape[1])
     tile = tiles_for(1, points.shape[1], np.float64)[0]
-    squares = lanes.aligned(len(centres), TILE_ROWS, np.float64)
+    _measure_tiles(points, centres, root, out, start, rows, zeros, tile)
+
+
+@inner_kernel
+def _measure_tiles(
+    points: np.ndarray,
+    centres: np.ndarray,
+    root: bool,
+    out: np.ndarray,
+    start: int,
+    rows: np.ndarray,
+    zeros: np.ndarray,
+    tile: np.ndarray,
+) -> None:
+    k, width = centres.shape
+    ahead = min(-(-TILE_ROWS // ((k + 1) // 2)), 8)  # the next tile arrives a cache line at a time
+
+    def write(c: int, first: int, left: Lanes, right: Lanes) -> None:
+        own = out[c, start : start + len(points)]
+        lanes.store_within(own, first, lanes.sqrt(left) if root else left)
+        lanes.store_within(own, first + LANES, lanes.sqrt(right) if root else right)
+
     for first in range(0, len(points), TILE_ROWS):
-        fill_tile(points, rows, first, origin, 1.0, tile)
-        measure_tile(tile, centres, squares)
-        for c in range(len(centres)):
-            for t in range(0, TILE_ROWS, LANES):
-                values = lanes.load(squares, (c, t))
-                lanes.store_within(
-                    out[c], start + first + t, lanes.sqrt(values) if root else values
-                )
+        fill_tile(points[first:], rows[: len(points) - first], zeros, 1.0, tile)
+        coming = (first + TILE_ROWS) * width
+        for c in range(0, k, 2):  # two centres share each load
+            a, b = np.uint64(c), np.uint64(min(c + 1, k - 1))
+            left_a = right_a = left_b = right_b = lanes.repeat(0.0)
+            for j in range(width):
+                left, right = lanes.load(tile, (j, 0)), lanes.load(tile, (j, LANES))
+                left_a = left_a + _square(left - centres[a, j])
+                right_a = right_a + _square(right - centres[a, j])
+                left_b = left_b + _square(left - centres[b, j])
+                right_b = right_b + _square(right - centres[b, j])
+                lanes.prefetch(points, coming)
+                coming += ahead
+            write(a, first, left_a, right_a)
+            write(b, first, left_b, right_b)

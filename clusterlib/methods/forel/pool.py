@@ -98,7 +98,7 @@ def _tiles_near(boxes: np.ndarray, centre: np.ndarray, limit: float, near: np.nd
 def _fill_tiles(values: np.ndarray, rows: np.ndarray, tiles: np.ndarray) -> None:
     zeros = np.zeros(values.shape[1])
     for tile in range(len(tiles)):
-        fill_tile(values, rows, tile * TILE_ROWS, zeros, 1.0, tiles[tile])
+        fill_tile(values, rows[tile * TILE_ROWS :], zeros, 1.0, tiles[tile])
 
 
 def _by_place(values: np.ndarray, numbers: np.ndarray, n_rows: int) -> np.ndarray:

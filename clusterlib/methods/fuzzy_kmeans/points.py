@@ -7,13 +7,7 @@ import numpy as np
 
 from clusterlib.core.estimator import Search, run_to_end
 from clusterlib.methods import fuzzy
-from clusterlib.methods.fuzzy_kmeans.kernels import (
-    TILE,
-    WIDE,
-    add_masses,
-    add_offsets_by_column,
-    add_offsets_by_row,
-)
+from clusterlib.methods.fuzzy_kmeans.kernels import add_pulls
 from clusterlib.methods.squares import squared_distances
 from clusterlib.methods.sweep import sweep
 
@@ -37,17 +31,14 @@ class Points(NamedTuple):
     def pull_on(self, centres: np.ndarray, alpha: float) -> Search[Pull]:
         """Share out the points block by block, and keep only what the next update needs."""
         k, width = centres.shape
-        add_offsets = add_offsets_by_row if width >= WIDE else add_offsets_by_column
 
         def parts(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             return totals[: -2 * k].reshape(k, width), totals[-2 * k : -k], totals[-k:]
 
         def visit(rows: slice, totals: np.ndarray) -> None:
-            offsets, masses, costs = parts(totals)
             squared = squared_distances(self.values[rows], centres).T
             pulls = fuzzy.pulls(squared, alpha, self.weights[rows])
-            add_masses(squared, pulls, masses, costs)
-            add_offsets(self.values[rows], centres, pulls, offsets)
+            add_pulls(self.values[rows], centres, squared, pulls, *parts(totals))
 
         offsets, masses, costs = parts((yield from self._sweep(visit, centres, k * (width + 2))))
         divisors = np.where(masses > 0, masses, 1)  # a centre that nothing pulls stays where it is
@@ -71,7 +62,7 @@ class Points(NamedTuple):
         return sweep(
             visit,
             len(self.values),
-            block_rows=max(fuzzy.BLOCK_CELLS // row_cells // TILE, 1) * TILE,
+            block_rows=max(fuzzy.BLOCK_CELLS // row_cells // 256, 1) * 256,
             work_per_row=centres.size // 2 + 4 * len(centres),
             n_threads=self.n_threads,
             n_totals=n_totals,
