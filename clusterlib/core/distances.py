@@ -168,6 +168,15 @@ class Space:
             return (self.points[row, others] == 0) | (self.points[others, row] == 0)
         return self.between(np.array([row]), others)[0] <= _ROUNDING.get(self.metric.name, 0.0)
 
+    def are_apart(self, rows: np.ndarray) -> bool:
+        """Tell whether no two of `rows` are the `same`."""
+        for start in range(0, len(rows), _TILE):
+            distances = self.between(rows[start : start + _TILE], rows)
+            np.fill_diagonal(distances[:, start:], np.inf)
+            if distances.min() <= _ROUNDING.get(self.metric.name, 0.0):
+                return False
+        return True
+
     def subset(self, rows: np.ndarray) -> Space:
         """Return the space of these rows alone, in this order, at the same distances."""
         points = self.between(rows, rows) if self.is_precomputed else self.points[rows]

@@ -57,7 +57,8 @@ class MedoidClusterer(Clusterer):
         self._check_size(len(table))
         # A matrix is read as X[row, medoid], in fit as in predict.
         space = Space.of(table, self.metric).reversed()
-        table.require_distinct(self.n_clusters, space.same)
+        if len(table) < self.n_clusters or not space.are_apart(np.arange(self.n_clusters)):
+            table.require_distinct(self.n_clusters, space.same)
         is_barred = self._too_blank(table, space)
         return Job(space, table.weights, thread_count(self.n_threads), is_barred, table)
 

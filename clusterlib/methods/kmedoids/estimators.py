@@ -10,9 +10,10 @@ from clusterlib.core.checks import check_choice, check_count
 from clusterlib.core.estimator import Run, Search
 from clusterlib.core.table import Table
 from clusterlib.methods.kmedoids.base import Job, MedoidClusterer
+from clusterlib.methods.kmedoids.central import central_start
 from clusterlib.methods.kmedoids.neighbours import Neighbours, every_row, every_swap, random_swaps
 from clusterlib.methods.kmedoids.node import Node
-from clusterlib.methods.kmedoids.search import build, central_start, clara, clarans, pam
+from clusterlib.methods.kmedoids.search import build, clara, clarans, pam
 
 PAM_MOST_ROWS = 20_000
 CLARANS_MOST_ROWS = 2_000_000
@@ -277,14 +278,12 @@ class CLARANS(MedoidClusterer):
         self, problem: Job, rng: np.random.Generator, best_cost: float, tracing: bool
     ) -> Search[Run]:
         n_rows, k = len(problem.space), self.n_clusters
-        is_guided = self._is_guided(problem)
+        is_guided, start = self._is_guided(problem), None
         if not isinstance(self.init, str):
             start = self._given_rows(problem, self.init)
         elif self.init == "auto" and is_guided:
             start = yield from central_start(problem, k, rng)
-            if len(start) < k:
-                start = self._random_rows(problem, rng)
-        else:
+        if start is None:
             start = self._random_rows(problem, rng)
         if self.search == "fast":
             draws, swaps_per_try = every_row, k

@@ -106,32 +106,3 @@ def weighted_sum(values: np.ndarray, weights: np.ndarray) -> float:
     for i in range(len(values)):
         total += values[i] * weights[i]
     return total
-
-
-@summing_kernel
-def nearest_to_means(
-    points: np.ndarray, weights: np.ndarray, nearest: np.ndarray, k: int, count: int
-) -> np.ndarray:
-    """Return the `count` rows of each cluster nearest its mean, by rank; -1 if it has too few."""
-    means, sizes = np.zeros((k, points.shape[1])), np.zeros(k)
-    for row in range(len(points)):
-        slot, weight = nearest[row], weights[row]
-        sizes[slot] += weight
-        for c in range(points.shape[1]):
-            means[slot, c] += weight * points[row, c]
-    for slot in range(k):
-        for c in range(points.shape[1]):
-            means[slot, c] /= sizes[slot]
-    rows, squares = np.full((count, k), -1), np.full((count, k), np.inf)
-    for row in range(len(points)):
-        slot, square = nearest[row], 0.0
-        for c in range(points.shape[1]):
-            square += (points[row, c] - means[slot, c]) ** 2
-        rank = count
-        while rank > 0 and square < squares[rank - 1, slot]:
-            rank -= 1
-            if rank + 1 < count:
-                rows[rank + 1, slot] = rows[rank, slot]
-                squares[rank + 1, slot] = squares[rank, slot]
-            rows[rank, slot], squares[rank, slot] = row, square
-    return rows

@@ -12,13 +12,12 @@ import numpy as np
 
 from clusterlib.core.estimator import Search
 from clusterlib.core.lanes import padded
-from clusterlib.methods.kmedoids.kernels import nearest_to_means
+from clusterlib.methods.kmedoids.central import central_rows
 from clusterlib.methods.kmedoids.node import ANY_SLOT, Node, Problem, Swap, in_slots
 from clusterlib.methods.kmedoids.screen import Screen
 
 Draws = np.ndarray  # two rows: the candidates, and the slot that each is to take
 
-_CENTRAL_ROWS = 4
 _WORK_PER_PAUSE = 4e8  # operations between chances to show progress or cancel
 _WORK_PER_CALL = 1e5  # operations that take about as long as calling the kernels does
 
@@ -37,24 +36,17 @@ def every_swap(n_rows: int, k: int, rng: np.random.Generator) -> Iterator[Draws]
 
 def every_row(n_rows: int, k: int, rng: np.random.Generator) -> Iterator[Draws]:
     """All rows in a shuffled order, round and round, each for whichever medoid suits it best."""
-    return repeat(np.array([rng.permutation(n_rows), np.full(n_rows, ANY_SLOT)]))
+    return repeat(_for_any_slot(rng.permutation(n_rows)))
+
+
+def _for_any_slot(rows: np.ndarray) -> Draws:
+    return np.array([rows, np.full(len(rows), ANY_SLOT)])
 
 
 def largest_batch(problem: Problem, k: int) -> int:
     """Return how many candidates may be priced without a pause, and in little memory."""
     by_time = _WORK_PER_PAUSE / (len(problem.space) * problem.space.pair_work)
     return padded(int(max(min(by_time, 1e6 / k), 1)))
-
-
-def central_rows(node: Node) -> Draws:
-    """The few rows nearest each cluster's mean.
-
-    In many columns, one row in a thousand makes a far better medoid than the rest. A random order
-    often stops before it gets there, but it is nearly always one of these.
-    """
-    points, weights, k = node.problem.space.points, node.problem.weights, len(node.medoids)
-    rows = nearest_to_means(points, weights, node.rows.nearest, k, _CENTRAL_ROWS)
-    return np.array([rows[rows >= 0], np.full((rows >= 0).sum(), ANY_SLOT)])
 
 
 class Neighbours:
@@ -80,7 +72,8 @@ class Neighbours:
             size = int(max(self._usual_streak, n_failed / 2, per_call))
             size = size if self._screen is None else padded(size)
             if n_failed == hint_at:
-                self._waiting, hint_at = np.hstack([central_rows(node), self._waiting]), limit
+                hints = _for_any_slot(central_rows(node))
+                self._waiting, hint_at = np.hstack([hints, self._waiting]), limit
             if not self._waiting.size:
                 self._waiting = next(self._draws)
             drawn = self._waiting[:, : int(min(size, largest, hint_at - n_failed))]

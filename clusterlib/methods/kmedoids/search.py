@@ -5,8 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from clusterlib.core.estimator import Run, Search, silently
-from clusterlib.core.table import draw_by_weight
-from clusterlib.methods.kmedoids.kernels import nearest_to_means
 from clusterlib.methods.kmedoids.neighbours import Neighbours, best_swap, largest_batch
 from clusterlib.methods.kmedoids.node import (
     SMALLEST_GAIN,
@@ -17,8 +15,6 @@ from clusterlib.methods.kmedoids.node import (
 )
 from clusterlib.methods.kmedoids.screen import Screen
 from clusterlib.methods.kmedoids.story import Story
-from clusterlib.methods.partition import Partition
-from clusterlib.methods.seeding import plus_plus, settle
 
 
 def clarans(node: Node, neighbours: Neighbours, limit: int, story: Story) -> Search[Run]:
@@ -89,20 +85,6 @@ def build(problem: Problem, k: int, story: Story) -> Search[Node]:
         node.swap(row, slot=len(node.medoids))
         yield from story.added(node, savings[row])
     return node
-
-
-def central_start(problem: Problem, k: int, rng: np.random.Generator) -> Search[np.ndarray]:
-    """The row nearest each mean of a rough k-means; fewer than k if two of them coincide.
-
-    An iteration of k-means moves every centre for less than the price of one swap.
-    """
-    points, weights, n_threads = problem.space.points, problem.weights, problem.n_threads
-    sample = draw_by_weight(weights, 1000 + 20 * k, rng)
-    seeds = yield from plus_plus(points[sample], np.ones(len(sample)), k, rng, n_threads)
-    rough = yield from settle(Partition(points, weights, seeds, n_threads), 30)
-    rows = nearest_to_means(points, weights, rough.labels, k, 1)[0]
-    rows = rows[rows >= 0]
-    return rows[[not problem.space.same(row, rows[:slot]).any() for slot, row in enumerate(rows)]]
 
 
 def too_few_apart(k: int) -> ValueError:
