@@ -246,11 +246,6 @@ def _largest(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, "vector.reduce.fmax", args[0].type.element, args[0])
 
 
-@_define(lanes.count, lambda condition: types.intp, (LanesType,))
-def _count(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.ctpop(_bits(context, builder, signature, args))
-
-
 @_define(lanes.bits, lambda condition: types.intp, (LanesType,))
 def _bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), cgutils.intp_t)
@@ -265,7 +260,9 @@ def _define_one_sided(function: Any, name: str) -> None:
 def _define_arithmetic(function: Any, instruction: str) -> None:
     @_define(function, _common, *_SIDES)
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return getattr(builder, instruction)(*_pair(context, builder, signature, args))
+        is_float = isinstance(signature.return_type.dtype, types.Float)
+        operate = getattr(builder, f"f{instruction}" if is_float else instruction)
+        return operate(*_pair(context, builder, signature, args))
 
 
 def _define_comparison(function: Any, sign: str) -> None:
@@ -287,8 +284,5 @@ _define_extreme(lanes.minimum, "<")
 _define_extreme(lanes.maximum, ">")
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define_comparison(getattr(operator, _name), _sign)
-for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+for _name, _instruction in {"add": "add", "sub": "sub", "mul": "mul", "truediv": "div"}.items():
     _define_arithmetic(getattr(operator, _name), _instruction)
-    _define_arithmetic(getattr(operator, f"i{_name}"), _instruction)
-_define_arithmetic(operator.and_, "and_")
-_define_arithmetic(operator.or_, "or_")

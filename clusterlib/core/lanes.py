@@ -1,8 +1,8 @@
 """Sixteen numbers that a kernel works on at once, with the processor's vector instructions.
 
 numba vectorises an innermost loop by itself, but keeps that loop's results in memory. *Lanes* stay
-in registers across any loops. Read them as a NumPy array of length 16: arithmetic, comparisons,
-``&``, ``|`` and ``abs`` act on each lane, and a plain number is repeated, in the lanes' own type.
+in registers across any loops. Read them as a NumPy array of length 16: ``+ - * /``, comparisons
+and ``abs`` act on each lane, and a plain number is repeated, in the lanes' own type.
 
 Each function's body says what it means, and is what runs when compiling is switched off.
 `lane_instructions` tells numba how to compile them, for any processor.
@@ -16,6 +16,11 @@ from numba.extending import register_jitable
 LANES = 16
 Lanes: TypeAlias = Any
 Index: TypeAlias = int | tuple[int, ...]
+
+# For each byte: the places of its set bits, in eight cells, and how many there are.
+_BITS = np.arange(257)[:, None] >> np.arange(8) & 1
+_SET_BITS = np.argsort(1 - _BITS, kind="stable").astype(np.uint32).ravel()
+_N_SET_BITS = _BITS.sum(axis=1)
 
 
 @register_jitable
@@ -66,6 +71,14 @@ def prefetch(array: np.ndarray, cell: int) -> None:
     """Start fetching a cell, counted row by row, for later. One past the end does no harm."""
 
 
+@register_jitable
+def prefetch_row(table: np.ndarray, row: int) -> None:
+    """Start fetching a row of doubles, of which eight fill a cache line."""
+    width = table.shape[1]
+    for column in range(0, width + 7, 8):
+        prefetch(table, row * width + min(column, width - 1))
+
+
 def repeat(value: Any) -> Lanes:
     """Put one number in every lane."""
     return np.full(LANES, value)
@@ -106,11 +119,6 @@ def largest(values: Lanes) -> Any:
     return values.max()
 
 
-def count(condition: Lanes) -> int:
-    """The number of lanes that are true."""
-    return int(condition.sum())
-
-
 def bits(condition: Lanes) -> int:
     """The truth values as the binary digits of one number, with lane 0 as the lowest."""
     return int(condition @ 2 ** np.arange(LANES))
@@ -120,13 +128,14 @@ def bits(condition: Lanes) -> int:
 def append_true(places: np.ndarray, size: int, first: int, truths: int, stop: int) -> int:
     """Extend ``places[:size]`` by `first` + each lane that is set in `truths`; return the new size.
 
-    Places from `stop` on are left out. It writes every lane and counts only some, to avoid a
-    branch that cannot be predicted, so `places` needs sixteen cells to spare.
+    Places from `stop` on are left out. It writes whole vectors, to avoid branches that cannot be
+    predicted, so `places` needs two to spare.
     """
     truths &= (1 << min(stop - first, LANES)) - 1
-    for lane in range(LANES):
-        places[np.uint64(size)] = first + lane
-        size += truths >> lane & 1
+    for half in (0, 8):
+        byte = truths >> half & 255
+        store(places, size, load(_SET_BITS, 8 * byte) + (first + half))
+        size += _N_SET_BITS[np.uint64(byte)]
     return size
 
 

@@ -6,11 +6,13 @@ from zero. When few rows change cluster, only those rows need to be read.
 
 import numpy as np
 
+from clusterlib.core import lanes
 from clusterlib.core.jit import inlined, kernel, summing_kernel
 from clusterlib.core.threads import run_rows
 
 # The columns of a table of totals. From OFFSET on they hold the sum of weight × (row - centre).
 COUNT, WEIGHT, COST, OFFSET = range(4)
+_AHEAD = 12  # rows that are on their way from memory
 
 
 def totals_of(
@@ -77,7 +79,9 @@ def book_moves(
     """
     distance_left, change = 0.0, np.zeros((len(centres), OFFSET + points.shape[1]))
     for move in range(len(rows)):
-        row = rows[move]
+        row, coming = rows[move], rows[min(move + _AHEAD, len(rows) - 1)]
+        lanes.prefetch_row(points, coming)
+        lanes.prefetch(weights, coming)
         squared = _add_row(change, points, row, -weights[row], centres, old[move])
         _add_row(change, points, row, weights[row], centres, labels[row])
         distance_left += weights[row] * np.sqrt(squared)

@@ -21,7 +21,8 @@ GROWN, SHRUNK, SAFE_RADIUS = range(3)
 _CHECKING_WORK, _RECORDING_WORK, _COMPARING_WORK = 7, 13, 3
 _CHOOSING_WORK, _SAMPLED_ROWS = 100_000, 500
 
-Moves = tuple[np.ndarray, np.ndarray]  # the rows that changed cluster, and their old clusters
+# Of assigning a piece: the rows measured and moved, and the two results of `book_moves`.
+Outcome = tuple[int, int, float, np.ndarray]
 
 
 class Partition:
@@ -52,6 +53,7 @@ class Partition:
             centres, n_threads, self._skips or algorithm == "lloyd"
         )
         self.labels = self.ranking.labels
+        self._fresh = self.ranking._replace(labels=np.empty_like(self.labels))
         self.recount()
         self.n_measured = len(points)  # by the last assignment
         self.distance_left = 0.0  # in it, by the rows that moved, to their old centres
@@ -132,19 +134,17 @@ class Partition:
         share = len(sample) * step / LANES / n_rows
         return _CHECKING_WORK + share * (self._ranker.work + _RECORDING_WORK)
 
-    def _measure_all(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
-        before = self.labels[piece].copy()
-        self._ranker.rank_piece(self.centres, self.ranking, piece)
-        return self._book(len(before), _changed(before, self.labels[piece], piece.start))
+    def _measure_all(self, piece: slice) -> Outcome:
+        self._ranker.rank_piece(self.centres, self._fresh, piece)
+        table = self.points, self.weights, self.labels, self.centres
+        return _take_labels(*table, self._fresh.labels, piece.start, piece.stop)
 
-    def _measure_in_doubt(self, piece: slice) -> tuple[int, int, float, np.ndarray]:
+    def _measure_in_doubt(self, piece: slice) -> Outcome:
         rows = _rows_in_doubt(piece.start, piece.stop, LANES, *self.ranking, self._drift)
         fresh = self._ranker.rank_some(self.centres, rows)
-        return self._book(len(rows), _record(rows, *fresh, *self.ranking, self._drift))
-
-    def _book(self, n_measured: int, moves: Moves) -> tuple[int, int, float, np.ndarray]:
+        moves = _record(rows, *fresh, *self.ranking, self._drift)
         left, change = book_moves(self.points, self.weights, self.labels, self.centres, *moves)
-        return n_measured, len(moves[0]), left, change
+        return len(rows), len(moves[0]), left, change
 
 
 def refilled(partition: Partition) -> np.ndarray:
@@ -191,7 +191,7 @@ def _rows_in_doubt(
     drift: np.ndarray,
 ) -> np.ndarray:
     """List the rows whose bounds prove nothing, among the sixteen at each `step` from `start`."""
-    rows, size = np.empty(((stop - start) // step + 1) * LANES, np.uint32), 0
+    rows, size = np.empty(((stop - start) // step + 3) * LANES, np.uint32), 0
     for first in range(start, stop, step):
         grown, shrunk, safe_radius, _ = lanes.gather_four(drift, labels, first, 0)
         rival = lanes.maximum(lanes.load_within(lower, first) - shrunk, safe_radius)
@@ -202,17 +202,25 @@ def _rows_in_doubt(
 
 
 @kernel
-def _changed(before: np.ndarray, after: np.ndarray, start: int) -> Moves:
-    """Compare the labels of the rows from `start` on."""
-    rows, size = np.empty(len(before) + LANES, np.uint32), 0
-    for first in range(0, len(before), LANES):
-        differ = lanes.bits(lanes.load_within(before, first) != lanes.load_within(after, first))
-        if differ:
-            size = lanes.append_true(rows, size, start + first, differ, start + len(before))
+def _take_labels(
+    points: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    centres: np.ndarray,
+    fresh: np.ndarray,
+    start: int,
+    stop: int,
+) -> Outcome:
+    """Give the rows from `start` to `stop` their `fresh` labels, and book those that move."""
+    rows, size = np.empty(stop - start + 2 * LANES, np.uint32), 0
+    for first in range(start, stop, LANES):
+        differ = lanes.bits(lanes.load_within(labels, first) != lanes.load_within(fresh, first))
+        size = lanes.append_true(rows, size, first, differ, stop)
     old = np.empty(size, np.int32)
     for move in range(size):
-        old[move] = before[rows[move] - start]
-    return rows[:size], old
+        old[move], labels[rows[move]] = labels[rows[move]], fresh[rows[move]]
+    left, change = book_moves(points, weights, labels, centres, rows[:size], old)
+    return stop - start, size, left, change
 
 
 @kernel
@@ -225,8 +233,8 @@ def _record(
     upper: np.ndarray,
     lower: np.ndarray,
     drift: np.ndarray,
-) -> Moves:
-    """Store a fresh ranking of `rows`."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Store a fresh ranking of `rows`; return those that moved, and their old clusters."""
     moved, old, size = np.empty(len(rows), np.uint32), np.empty(len(rows), np.int32), np.uint64(0)
     for t in range(len(rows)):
         row, c = rows[t], np.uint32(new_labels[t])

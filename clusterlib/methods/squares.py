@@ -8,6 +8,7 @@ from clusterlib.core.lanes import LANES, Lanes
 from clusterlib.core.threads import run_rows
 from clusterlib.core.tiles import TILE_ROWS, fill_tile, tiles_for
 
+_AHEAD = 16  # rows that are on their way from memory
 _PLACES = np.arange(LANES, dtype=np.float64)
 
 
@@ -81,6 +82,7 @@ def squares_of_rows(
         is_new = lanes.load(_PLACES, 0) >= -width % LANES
         for i in range(len(rows)):
             row = rows[i]
+            lanes.prefetch_row(points, rows[min(i + _AHEAD, len(rows) - 1)])
             squares = _square(lanes.load(points, (row, last)) - lanes.load(centre, last))
             squares = lanes.where(is_new, squares, 0)
             for j in range(0, last, LANES):

@@ -87,8 +87,7 @@ def _review(
         n_due, n_crossed = 0, np.uint64(0)
         for first in range(block, min(block + _BLOCK, n_listed), LANES):
             is_due = lanes.bits(lanes.load(due, first) <= travelled)
-            if is_due:
-                n_due = lanes.append_true(places, n_due, first, is_due, n_listed)
+            n_due = lanes.append_true(places, n_due, first, is_due, n_listed)
         for i in range(n_due):
             rows[i] = listed[places[i]]
         squares_of_rows(values, rows[:n_due], centre, numbers)
@@ -232,7 +231,7 @@ def place_spheres(
     desk = _Desk(
         listed=np.empty(room, np.uint32),
         due=np.empty(room),
-        places=np.empty(_BLOCK + LANES, np.uint32),
+        places=np.empty(_BLOCK + 2 * LANES, np.uint32),
         rows=np.empty(_BLOCK, np.uint32),
         numbers=np.empty(_BLOCK),
         start=np.empty(width),
