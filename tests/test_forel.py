@@ -49,7 +49,9 @@ def test_forel_agrees_with_naive(seed, n_rows, n_columns, share):
     np.testing.assert_array_equal(model.predict(new), wanted)
 
 
-@pytest.mark.parametrize(("n_columns", "share"), [(1, 0.002), (2, 0.02), (5, 0.08), (2, 0.3)])
+@pytest.mark.parametrize(
+    ("n_columns", "share"), [(1, 0.002), (2, 0.02), (5, 0.08), (2, 0.3), (19, 0.2)]
+)
 def test_the_tree_and_repacking_change_nothing(n_columns, share):
     X = blobs(9000, n_columns)
     model = cl.Forel(share, random_state=0).fit(X)

@@ -176,3 +176,19 @@ def test_lloyd_and_hamerly_agree_to_the_last_bit_on_a_large_table_of_ties():
     )
     np.testing.assert_array_equal(lloyd.cluster_centers_, hamerly.cluster_centers_)
     assert lloyd.runs_.equals(hamerly.runs_)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_a_large_table_is_predicted_block_by_block(order, dtype):
+    X = np.asarray(np.random.default_rng(0).normal(0, 300, (70_001, 9)), dtype, order=order)
+    model = cl.KMeans(5, random_state=0, n_threads=3).fit(X[:500])
+    assert np.array_equal(model.predict(X), model.transform(X).argmin(axis=1))
+
+
+def test_a_fault_in_a_late_block_is_named_by_its_row_in_the_table():
+    X = np.random.default_rng(0).normal(size=(70_001, 9))
+    model = cl.KMeans(5, random_state=0, n_threads=3).fit(X[:500])
+    X[69_000, 4] = np.nan
+    with pytest.raises(ValueError, match=r"Column 4 has a missing value \(NaN\) in row 69000"):
+        model.predict(X)

@@ -85,22 +85,51 @@ AWKWARD = {
 }
 
 
-@pytest.mark.parametrize("awkward", AWKWARD.values(), ids=AWKWARD)
-@pytest.mark.parametrize(("columns", "k"), [(1, 1), (2, 12), (5, 2), (19, 7)])
-def test_the_screen_never_rules_out_a_better_swap(awkward, columns, k):
-    X = awkward(make_blobs(1300, columns, centers=6, random_state=k)[0])
+def check_screen(X, metric, k):
+    """Assert that no better swap is ruled out; return the share of the others let through."""
     rng = np.random.default_rng(k)
-    problem = problem_of(X, weights=rng.lognormal(0, 2, len(X)))
+    problem = problem_of(X, metric, weights=rng.lognormal(0, 2, len(X)))
     rows, sieve = np.arange(len(X)), screen.Screen(problem)
     for effort in (1, 100):
-        model = cl.CLARANS(k, max_neighbors=effort, n_init=1, random_state=0)
+        model = cl.CLARANS(k, metric=metric, max_neighbors=effort, n_init=1, random_state=0)
         node = Node(problem, model.fit(X, sample_weight=problem.weights).medoid_indices_)
         is_better, slots = node.is_better(node.changes(rows)), rng.integers(k, size=len(X))
-        assert sieve.hopeful(node, rows, slots, all_of=True)[is_better[rows, slots]].all()
-        passed = sieve.hopeful(node, rows, np.full(len(X), ANY_SLOT), all_of=True)
+        assert sieve.hopeful(node, rows, slots)[is_better[rows, slots]].all()
+        passed = sieve.hopeful(node, rows, np.full(len(X), ANY_SLOT))
         assert passed[is_better.any(axis=1)].all()
-        if awkward is AWKWARD["plain"]:
-            assert passed[~is_better.any(axis=1)].mean() < 0.05
+    return passed[~is_better.any(axis=1)].mean()
+
+
+@pytest.mark.parametrize("awkward", AWKWARD.values(), ids=AWKWARD)
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "gower"])
+@pytest.mark.parametrize(("columns", "k"), [(2, 1), (2, 12), (5, 2), (19, 7)])
+def test_the_screen_never_rules_out_a_better_swap(awkward, metric, columns, k):
+    X = awkward(make_blobs(701, columns, centers=6, center_box=(5, 25), random_state=k)[0])
+    if metric == "cosine" and X.min() > 1e11:
+        X = X - 1e12 + 1e6  # any further, and all rows point one way
+    let_through = check_screen(X, metric, k)
+    assert awkward is not AWKWARD["plain"] or let_through < 0.05
+
+
+@pytest.mark.parametrize("metric", ["haversine", "hamming", "gower"])
+@pytest.mark.parametrize("k", [1, 3, 9])
+def test_the_screen_on_places_categories_and_gaps(metric, k):
+    assert check_screen(naive.example(metric, 403, seed=k), metric, k) < 0.5
+
+
+def test_the_screen_within_one_street():
+    places = [48.85, 2.35] + np.random.default_rng(0).normal(0, 1e-4, (500, 2))
+    assert check_screen(places, "haversine", 5) < 0.05
+
+
+@every_metric
+def test_a_screened_search_is_the_naive_one(metric, monkeypatch):
+    monkeypatch.setattr(screen, "FEWEST_ROWS", 0)
+    X = naive.example(metric, 37, seed=4)
+    D = naive.distances_to_candidates(X, metric)
+    assert cl.PAM(3, metric=metric).fit(X).medoid_indices_.tolist() == naive.pam(
+        D, naive.build(D, 3)
+    )
 
 
 @pytest.mark.parametrize("name", ["pam", "fast", "classic"])
@@ -163,6 +192,38 @@ def test_the_default_finds_the_rare_central_rows_of_wide_clusters():
         for limit in ("auto", 2000, "all")
     )
     assert default == pytest.approx(full) and unguided > 1.001 * full
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "manhattan", "cosine", "haversine"])
+def test_the_central_start_spares_swaps_and_ends_as_low(metric):
+    X = make_blobs(5000, centers=12, cluster_std=0.5, random_state=0)[0]
+    central, random = (
+        pd.concat(
+            cl.CLARANS(12, metric=metric, init=init, random_state=seed).fit(X).runs_
+            for seed in range(4)
+        ).mean()
+        for init in ("auto", "random")
+    )
+    assert central["n_swaps"] < random["n_swaps"] * 0.7
+    assert central["cost"] < random["cost"] * 1.01
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "settings"),
+    [(2000, {}), (2500, {"search": "classic"}), (2500, {"max_neighbors": 50})],
+)
+def test_only_a_large_default_search_starts_at_central_rows(n_rows, settings):
+    X = make_blobs(n_rows, random_state=0)[0]
+    auto, random = (
+        cl.CLARANS(init=init, random_state=0, **settings).fit(X) for init in ("auto", "random")
+    )
+    assert auto.runs_.equals(random.runs_)
+
+
+def test_a_rare_row_that_the_central_start_misses():
+    X = np.vstack([np.tile([[0.0, 0], [5, 5]], (30_000, 1)), [[5, 6]]])
+    model = cl.CLARANS(3, random_state=0).fit(X)
+    assert model.inertia_ == 0 and 60_000 in model.medoid_indices_
 
 
 @pytest.mark.parametrize("search", ["fast", "classic"])

@@ -66,6 +66,24 @@ def test_a_given_matrix_need_not_be_symmetric():
     np.testing.assert_allclose(widths, naive_widths(matrix, labels), atol=1e-12)
 
 
+@pytest.mark.parametrize("column", [0, 150, 298])
+@pytest.mark.parametrize(
+    ("value", "message"), [(np.nan, "missing"), (np.inf, "finite"), (-1e-9, "Negative")]
+)
+def test_a_fault_anywhere_in_a_given_matrix_is_named(column, value, message):
+    matrix = 1 - np.eye(300)
+    matrix[299, column] = value
+    with pytest.raises(ValueError, match=f"{message}.*299|299.*{message}"):
+        cl.silhouette(matrix, np.arange(300) // 100, "precomputed")
+
+
+def test_a_given_matrix_may_have_rounding_on_its_diagonal_but_no_more():
+    matrix, labels = 1 - np.eye(40), np.arange(40) % 2
+    np.testing.assert_allclose(cl.silhouette(matrix + 1e-9, labels, "precomputed"), 0, atol=1e-9)
+    with pytest.raises(ValueError, match="diagonal must be zero"):
+        cl.silhouette(matrix + 0.1, labels, "precomputed")
+
+
 @given(st.sampled_from([2, 3, 30, 255, 256, 257, 512]), st.integers(2, 9), st.integers(0, 99))
 def test_tile_edges_copies_and_singletons(n_rows, k, seed):
     rng = np.random.default_rng(seed)

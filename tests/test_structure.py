@@ -10,11 +10,28 @@ from numba import config
 from numba.extending import is_jitted
 
 import clusterlib as cl
+from clusterlib.core import lanes
 
 
 @pytest.mark.skipif(config.DISABLE_JIT, reason="kernels are plain functions")
-def test_kernels_call_only_kernels_of_their_own_file():
-    """numba would not notice a change to a callee in another file, and run stale code."""
+def test_a_change_to_a_kernel_reaches_its_cached_callers_in_other_files(tmp_path):
+    header = "from clusterlib.core.jit import kernel\n"
+    for name, callee in (("outer", "middle"), ("middle", "inner")):
+        body = f"from {callee} import {callee}\n@kernel\ndef {name}():\n    return {callee}()\n"
+        (tmp_path / f"{name}.py").write_text(header + body)
+
+    def run(value):
+        (tmp_path / "inner.py").write_text(f"{header}@kernel\ndef inner():\n    return {value}\n")
+        program = "from outer import outer; print(outer(), len(outer.stats.cache_hits))"
+        command = [sys.executable, "-c", program]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+
+    assert [run(1), run(1), run(20)] == [["1", "0"], ["1", "1"], ["20", "0"]]
+
+
+@pytest.mark.skipif(config.DISABLE_JIT, reason="kernels are plain functions")
+def test_kernels_import_the_kernels_that_they_call_by_name():
+    """The cache would not notice a change to one that is reached as ``module.kernel``."""
     modules = [
         import_module(info.name) for info in pkgutil.walk_packages(cl.__path__, "clusterlib.")
     ]
@@ -22,8 +39,8 @@ def test_kernels_call_only_kernels_of_their_own_file():
     assert len(kernels) > 30
     for function in (kernel.py_func for kernel in kernels):
         for name in function.__code__.co_names:
-            callee = function.__globals__.get(name)
-            assert not is_jitted(callee) or callee.__module__ == function.__module__, function
+            value = function.__globals__.get(name)
+            assert value is lanes or not any(value is module for module in modules), function
 
 
 def test_the_methods_load_no_drawing_library():

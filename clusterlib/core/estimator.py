@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from clusterlib.core.checks import check_count, warn
 from clusterlib.core.progress import Progress
-from clusterlib.core.schema import Kind
+from clusterlib.core.schema import Kind, Schema
 from clusterlib.core.table import Table
 from clusterlib.core.trace import Step, Trace
 
@@ -184,8 +184,12 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         return Table.check(X, self._input_kind(), sample_weight)
 
     def _encode(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return self._schema.encode(X, type(self).__name__)
+        return self._fitted_schema().encode(X, type(self).__name__)
+
+    def _fitted_schema(self) -> Schema:
+        if not hasattr(self, "_schema"):
+            check_is_fitted(self)
+        return self._schema
 
     def _fit_table(self, table: Table, steps: list[Step] | None) -> None:
         self._schema = table.schema

@@ -46,7 +46,8 @@ def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
 def _cached(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # numba notices a change to a kernel's own file alone, and files its cache under this name.
     function.__qualname__ += f"_{_borrowed_code(sys.modules[function.__module__])}"
-    return njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+    options.update(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    return njit(**options)(function)
 
 
 @cache

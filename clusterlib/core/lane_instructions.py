@@ -1,6 +1,6 @@
 """Teach numba the functions of `lanes`, through its extension API. No method needs reading this.
 
-Each becomes an operation on a vector of 16, which the compiler maps to whatever registers there are.
+Each becomes an operation on a vector of 16, which the compiler fits to the processor's registers.
 """
 
 import operator
@@ -76,8 +76,8 @@ def _cell(context: Any, builder: Any, kind: Any, array: Any, index: list[Any]) -
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind, index_kind = signature.args[:2]
-    if isinstance(index_kind, types.BaseTuple):
-        given = list(zip(cgutils.unpack_tuple(builder, args[1]), index_kind, strict=True))
+    if hasattr(index_kind, "types"):  # a tuple
+        given = list(zip(cgutils.unpack_tuple(builder, args[1]), index_kind.types, strict=True))
     else:
         given = [(args[1], index_kind)]
     index = [context.cast(builder, value, part, types.intp) for value, part in given]
@@ -164,9 +164,9 @@ def _load_within(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: range) -> Any:
+def _shuffle(builder: Any, pair: list[Any], order: range) -> Any:
     mask = ir.VectorType(cgutils.int32_t, len(order))(list(order))
-    return builder.shuffle_vector(first, second, mask)
+    return builder.shuffle_vector(*pair, mask)
 
 
 def _columns(context: Any, builder: Any, signature: Any, args: Any, width: int) -> list[Any]:
@@ -182,10 +182,10 @@ def _columns(context: Any, builder: Any, signature: Any, args: Any, width: int) 
         parts.append(builder.load(builder.bitcast(cell, piece.as_pointer()), align=1))
     while len(parts) > width:  # join them end to end
         both = range(2 * parts[0].type.count)
-        parts = [_shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+        parts = [_shuffle(builder, parts[i : i + 2], both) for i in range(0, len(parts), 2)]
     for _ in range(width.bit_length() - 1):  # even places to the front, odd ones to the back
         parts = [
-            _shuffle(builder, *parts[i : i + 2], range(odd, 2 * LANES, 2))
+            _shuffle(builder, parts[i : i + 2], range(odd, 2 * LANES, 2))
             for odd in (0, 1)
             for i in range(0, width, 2)
         ]

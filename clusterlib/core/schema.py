@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -90,6 +91,12 @@ class Schema:
                 fitted_codes = np.append(fitted_codes, np.nan)
             columns.append(fitted_codes[codes])
         return _stack(columns, self.kind)
+
+    def encode_lazily(self, X: Any, reader: str) -> tuple[int, Callable[[slice], np.ndarray]]:
+        """Return the number of new rows of numbers, and a function that encodes a slice of them."""
+        cells = as_cells(X)
+        self._check_columns(cells, reader)
+        return len(cells), partial(_finite_numbers, _as_numbers(cells, self.names), self.names)
 
     def decode(self, encoded: np.ndarray) -> np.ndarray:
         """Turn encoded rows back into the user's values, with NaN for a missing cell."""
@@ -214,14 +221,22 @@ def _numbers_or_missing(column: Any, name: Hashable) -> np.ndarray:
     return numbers
 
 
-def _finite_numbers(cells: Cells, names: tuple[Hashable, ...]) -> np.ndarray:
+def _as_numbers(cells: Cells, names: tuple[Hashable, ...]) -> np.ndarray:
     if not all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in _dtypes(cells)):
-        cells = _stack(list(map(_numbers_or_missing, _columns(cells), names)), "numeric")
+        return _stack(list(map(_numbers_or_missing, _columns(cells), names)), "numeric")
+    return cells.to_numpy() if isinstance(cells, pd.DataFrame) else cells
+
+
+def _finite_numbers(
+    cells: Cells, names: tuple[Hashable, ...], rows: slice = slice(None)
+) -> np.ndarray:
+    """Return some rows as checked numbers. An error names the first fault in the whole table."""
+    numbers = _as_numbers(cells, names)
     # Kernels would compile a second time for a read-only array. They never write to this one.
-    cells = cells.to_numpy() if isinstance(cells, pd.DataFrame) else cells
-    values = np.require(cells, np.float64, ["C", "W", "A"])
+    values = np.require(numbers[rows], np.float64, ["C", "W", "A"])
     if not _sum_of_squares(values.reshape(-1)) <= LARGEST_VALUE**2:
-        for name, column in zip(names, values.T, strict=True):
+        for name, column in zip(names, numbers.T, strict=True):
+            column = column.astype(np.float64)
             _refuse_first(~(np.abs(column) <= LARGEST_VALUE), column, name)
     return values
 

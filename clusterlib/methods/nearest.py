@@ -41,12 +41,9 @@ class Ranker:
         self._origin, self._unit, self._tiles = _set_up(centres, len(points) if keep else 0)
         self._is_filled: set[int] = set()
         k, n_columns = centres.shape
-        # Roughly the operations for each row.
-        self.copying_work, self.scoring_work = (
-            10 + 2.5 * n_columns,
-            6 + (k + 2) * (n_columns + 3) / 6,
-        )
-        self.work = self.copying_work + self.scoring_work
+        # Roughly the operations for each row: from the kept copy, and from the table.
+        self.scoring_work = 6 + (k + 2) * (n_columns + 3) / 6
+        self.work = self.scoring_work + 10 + 2.5 * n_columns
 
     def rank_all(self, centres: np.ndarray, n_threads: int, bounds: bool) -> Ranking:
         """Rank every row."""
@@ -56,7 +53,7 @@ class Ranker:
         return ranking
 
     def rank_piece(self, centres: np.ndarray, ranking: Ranking, piece: slice) -> None:
-        """Rank one of the slices that `run_rows` cuts for this `work`, into its part of `ranking`."""
+        """Rank a slice that `run_rows` cuts for this `work`, into its part of `ranking`."""
         _rank(
             *(self._points, self._numbers[piece], centres, self._origin, self._unit),
             *(self._tiles[piece.start // TILE_ROWS :], piece.start in self._is_filled),
@@ -151,24 +148,19 @@ def _rank(
             fill_tile(points, rows[first:], origin, 1 / unit, tiles[tile])
         left = right = infinity, infinity, lanes.repeat(np.int32(0))
         for b in range(len(norms)):  # two vectors of rows by four centres keep the processor full
-            of_left = of_right = (
-                zero + norms[b, 0],
-                zero + norms[b, 1],
-                zero + norms[b, 2],
-                zero + norms[b, 3],
-            )
+            p, q, r, s = norms[b, 0], norms[b, 1], norms[b, 2], norms[b, 3]
+            of_left = of_right = zero + p, zero + q, zero + r, zero + s
             for j in range(n_columns):
                 four = factors[b, j, 0], factors[b, j, 1], factors[b, j, 2], factors[b, j, 3]
                 of_left = _add_products(of_left, lanes.load(tiles, (tile, j, 0)), four)
                 of_right = _add_products(of_right, lanes.load(tiles, (tile, j, LANES)), four)
             left, right = _enter_four(left, of_left, 4 * b), _enter_four(right, of_right, 4 * b)
-        clear = (
-            announce(left, tile, 0, first) | announce(right, tile, LANES, first + LANES) << LANES
-        )
+        clear = announce(left, tile, 0, first)
+        clear |= announce(right, tile, LANES, first + LANES) << LANES
         if clear == 2**TILE_ROWS - 1:
             continue
         for i in range(first, min(first + TILE_ROWS, len(rows))):
-            if not clear >> i - first & 1:
+            if not (clear >> (i - first)) & 1:
                 labels[i], near, far = _rank_exactly(points, rows[i], centres)
                 if len(upper):
                     upper[i], lower[i] = near, far

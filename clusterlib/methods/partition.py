@@ -49,9 +49,8 @@ class Partition:
         self._skips = algorithm == "hamerly" or (
             algorithm == "auto" and len(points) * saving > _CHOOSING_WORK
         )
-        self.ranking = self._ranker.rank_all(
-            centres, n_threads, self._skips or algorithm == "lloyd"
-        )
+        has_bounds = self._skips or algorithm == "lloyd"  # pruning reads them
+        self.ranking = self._ranker.rank_all(centres, n_threads, has_bounds)
         self.labels = self.ranking.labels
         self._fresh = self.ranking._replace(labels=np.empty_like(self.labels))
         self.recount()

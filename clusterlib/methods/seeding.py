@@ -11,7 +11,7 @@ from clusterlib.core.table import Table, draw_by_weight
 from clusterlib.core.trace import Step
 from clusterlib.core.words import amount, counted
 from clusterlib.methods.dissolve import dissolve, thin_out
-from clusterlib.methods.nearest import nearest_centres
+from clusterlib.methods.nearest import nearest_centres, rank
 from clusterlib.methods.partition import Partition
 from clusterlib.methods.squares import squared_to_one, squared_to_own
 
@@ -135,7 +135,7 @@ def greedy(
     best = yield from reduce_to_k(seeds)
     failures = 0
     for _ in range(REGROW_ROUNDS):
-        if failures == REGROW_PATIENCE or n_clusters == 1 or best.cost == 0:
+        if failures == REGROW_PATIENCE or n_clusters == 1 or best.cost == 0 or _is_clear_cut(best):
             break
         rival = yield from silently(reduce_to_k(_split_costliest(best, rng)))
         failures = 0 if rival.cost < best.cost * (1 - 3 * NEGLIGIBLE) else failures + 1
@@ -160,6 +160,12 @@ def settle(partition: Partition, max_iter: int) -> Search[Partition]:
             break
         yield None
     return partition
+
+
+def _is_clear_cut(partition: Partition) -> bool:
+    """Whether merging any two clusters costs far more than splitting any one could save."""
+    gaps = rank(partition.centres, partition.centres).lower
+    return bool((partition.sizes * gaps**2).min() / 2 > 4 * partition.costs.max())
 
 
 def _split_costliest(partition: Partition, rng: np.random.Generator) -> np.ndarray:

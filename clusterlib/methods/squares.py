@@ -153,5 +153,5 @@ def _measure_tiles(
                 right_b = right_b + _square(right - centres[b, j])
                 lanes.prefetch(points, coming)
                 coming += ahead
-            write(a, first, left_a, right_a)
-            write(b, first, left_b, right_b)
+            write(c, first, left_a, right_a)
+            write(min(c + 1, k - 1), first, left_b, right_b)

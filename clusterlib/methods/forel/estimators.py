@@ -27,11 +27,14 @@ class _SphereClusterer(EuclideanClusterer):
 
     n_init: int | str
     radius_: float
+    _by_nearest = False
 
     def _steps_per_run(self) -> int:
         return MOST_STEPS // (1 if isinstance(self.n_init, str) else min(self.n_init, 10))
 
     def _predict(self, values: np.ndarray) -> np.ndarray:
+        if self._by_nearest:  # the spheres play no part
+            return super()._predict(values)
         labels = first_sphere(values, self.cluster_centers_, self.radius_)
         strays = np.flatnonzero(labels < 0)
         if len(strays):
@@ -212,8 +215,3 @@ class Forel2(_SphereClusterer):
         self._by_nearest = self.search == "greedy"
         yield FinishStep(**choice._asdict(), n_radii=best.n_iter)
         return self._predict(problem.table.values) if labels is None else labels
-
-    def _predict(self, values: np.ndarray) -> np.ndarray:
-        if self._by_nearest:
-            return EuclideanClusterer._predict(self, values)  # the spheres play no part
-        return super()._predict(values)

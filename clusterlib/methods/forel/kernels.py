@@ -80,7 +80,7 @@ def _review(
     n_listed: int,
     desk: _Desk,
 ) -> tuple[int, float, int]:
-    """Label the rows that are due as in or out. Return the size and weight gained, and the rows."""
+    """Label the rows that are due as in or out. Return size and weight gained, and how many."""
     listed, due, places, rows, numbers, start, pulls = desk
     size, weight, n_measured = 0, 0.0, 0
     for block in range(0, n_listed, _BLOCK):
@@ -92,12 +92,12 @@ def _review(
             rows[i] = listed[places[i]]
         squares_of_rows(values, rows[:n_due], centre, numbers)
         for i in range(n_due):
-            numbers[i] = np.sqrt(numbers[i]) - radius
-        for i in range(n_due):
+            numbers[i] = np.sqrt(numbers[i]) - radius  # the gap, negative inside
+        for i in range(n_due):  # gather those that crossed at the front of `places`
             due[places[i]] = (travelled + abs(numbers[i])) * (1 - SLACK) - SLACK * radius
             places[n_crossed] = i
             n_crossed += np.uint64((numbers[i] <= 0) != (labels[rows[i]] == sphere))
-        for i in range(n_crossed):
+        for i in range(n_crossed):  # one that leaves pulls with a negative weight
             row, is_in = rows[places[i]], numbers[places[i]] <= 0
             labels[row] = (sphere + 1) * is_in - 1  # or -1, without a branch
             rows[i], numbers[i] = row, (2 * is_in - 1) * weights[row]
@@ -128,7 +128,7 @@ def _settle(
     width, start = len(centre), desk.start
     for j in range(width):
         start[j], desk.pulls[j] = centre[j], 0.0
-    margin = radius / max(width, 2) if most_moves else 0.0  # about twice the sphere's volume
+    margin = radius / max(width, 2) if most_moves else 0.0  # 2 to 3 times the volume
     weight, size, moves, work, n_listed, travelled, renew_at = 0.0, 0, 0, 0, 0, 0.0, 0.0
     while True:
         if travelled >= renew_at and len(pool.tiles):
@@ -180,12 +180,12 @@ def _list_all(
 @inner_kernel
 def _keep_inside(desk: _Desk, n_listed: int, labels: np.ndarray, sphere: int) -> int:
     """Move the sphere's own rows to the front of the list, and count them."""
-    listed, due, size = desk.listed, desk.due, np.uint64(0)
+    listed, due, size = desk.listed, desk.due, 0
     for place in range(n_listed):
-        row = listed[place]
-        listed[size], due[size] = row, due[place]
-        size += np.uint64(labels[row] == sphere)
-    return np.int64(size)
+        row, at = listed[place], np.uint64(size)
+        listed[at], due[at] = row, due[place]
+        size += labels[row] == sphere
+    return size
 
 
 @inner_kernel

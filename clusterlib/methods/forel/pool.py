@@ -48,18 +48,18 @@ def pool_of(values: np.ndarray, rows: np.ndarray, layout: Layout) -> Pool:
 def list_near(
     labels: np.ndarray, pool: Pool, centre: np.ndarray, reach: float, listed: np.ndarray, size: int
 ) -> tuple[int, int]:
-    """Extend ``listed[:size]`` by the tiles' free rows within `reach`; return its size, and work."""
+    """Extend ``listed[:size]`` by the free rows within `reach`; return its size, and the work."""
     rows, _, tiles, boxes, near = pool
-    limit, width, end = (reach * (1 + SLACK)) ** 2, len(centre), np.uint64(size)
+    limit, width = (reach * (1 + SLACK)) ** 2, len(centre)
     n_near = _tiles_near(boxes, centre, limit, near) if len(boxes) else len(tiles)
     for tile in near[:n_near]:
         left, right = squares_in_tile(tiles[tile], centre)
         within = lanes.bits(left <= limit) | lanes.bits(right <= limit) << LANES
         first = tile * TILE_ROWS
         for slot in range(min(TILE_ROWS, len(rows) - first) if within else 0):
-            row = listed[end] = rows[np.uint64(first + slot)]
-            end += np.uint64(within >> slot & (labels[row] < 0))
-    return np.int64(end), n_near * (TILE_ROWS * (width + 4) + 16 * width * (len(boxes) > 0))
+            row = listed[np.uint64(size)] = rows[np.uint64(first + slot)]
+            size += (within >> slot) & (labels[row] < 0)
+    return size, n_near * (TILE_ROWS * (width + 4) + 16 * width * (len(boxes) > 0))
 
 
 @inner_kernel

@@ -33,14 +33,17 @@ def add_pulls(
             cost += pulls[c, i] * squared[c, i]
         masses[c] += mass
         costs[c] += cost
-    width = points.shape[1]
+    k, width = centres.shape
     in_tiles = len(points) // _BLOCK * _BLOCK if width <= NARROW else 0
-    tiles, rows = (
-        tiles_for(_BLOCK, min(width, NARROW), np.float64),
-        np.arange(TILE_ROWS).astype(np.uint32),
-    )
-    _add_by_column(points[:in_tiles], centres, pulls, offsets, tiles, rows, np.zeros(width))
-    _add_by_row(points, in_tiles, centres, pulls, offsets)
+    if in_tiles:
+        tiles, rows = tiles_for(_BLOCK, width, np.float64), np.arange(TILE_ROWS).astype(np.uint32)
+        _add_by_column(points[:in_tiles], centres, pulls, offsets, tiles, rows, np.zeros(width))
+    sums = lanes.aligned(k + 3, lanes.padded(width), np.float64)  # with room for what is dropped
+    sums.fill(0)
+    _add_by_row(points, in_tiles, centres, pulls, sums)
+    for c in range(k):
+        for j in range(width):
+            offsets[c, j] += sums[c, j]
 
 
 @inner_kernel
@@ -67,46 +70,29 @@ def _add_by_column(
 
 @inner_kernel
 def _add_by_row(
-    points: np.ndarray, first: int, centres: np.ndarray, pulls: np.ndarray, offsets: np.ndarray
+    points: np.ndarray, first: int, centres: np.ndarray, pulls: np.ndarray, sums: np.ndarray
 ) -> None:
-    """Four centres share each load. Lanes past the end of a point read the next, and are dropped."""
-    (k, width), zero = centres.shape, lanes.repeat(0.0)
+    """Four centres share each load. Lanes past a point's end read the next, and are dropped."""
+    k, width = centres.shape
     ahead = min(-(-LANES // ((k + 3) // 4)), 8)  # the next points arrive a cache line at a time
     for start in range(first, len(points), TILE_ROWS):
-        coming = (start + TILE_ROWS) * width
+        coming, stop = (start + TILE_ROWS) * width, min(start + TILE_ROWS, len(points))
         for a in range(0, k, 4):
-            b, c, d = (
-                np.uint64(min(a + 1, k - 1)),
-                np.uint64(min(a + 2, k - 1)),
-                np.uint64(min(a + 3, k - 1)),
-            )
+            b, c, d = min(a + 1, k - 1), min(a + 2, k - 1), min(a + 3, k - 1)
+            on_a, on_b, on_c, on_d = pulls[a], pulls[b], pulls[c], pulls[d]
             for j in range(0, width, LANES):
-                at_a, at_b = (
-                    lanes.load_within(centres, a * width + j),
-                    lanes.load_within(centres, np.int64(b) * width + j),
-                )
-                at_c, at_d = (
-                    lanes.load_within(centres, np.int64(c) * width + j),
-                    lanes.load_within(centres, np.int64(d) * width + j),
-                )
-                of_a = of_b = of_c = of_d = zero
-                for i in range(start, min(start + TILE_ROWS, len(points))):
-                    values, point = lanes.load_within(points, i * width + j), np.uint64(i)
-                    of_a = of_a + pulls[np.uint64(a), point] * (values - at_a)
-                    of_b = of_b + pulls[b, point] * (values - at_b)
-                    of_c = of_c + pulls[c, point] * (values - at_c)
-                    of_d = of_d + pulls[d, point] * (values - at_d)
+                at_a = lanes.load_within(centres, a * width + j)
+                at_b = lanes.load_within(centres, b * width + j)
+                at_c = lanes.load_within(centres, c * width + j)
+                at_d = lanes.load_within(centres, d * width + j)
+                of_a = of_b = of_c = of_d = lanes.repeat(0.0)
+                for point in range(start, stop):
+                    values, i = lanes.load_within(points, point * width + j), np.uint64(point)
+                    of_a, of_b = of_a + on_a[i] * (values - at_a), of_b + on_b[i] * (values - at_b)
+                    of_c, of_d = of_c + on_c[i] * (values - at_c), of_d + on_d[i] * (values - at_d)
                     lanes.prefetch(points, coming)
                     coming += ahead
-                _add_within(offsets[a], j, of_a)
-                if a + 1 < k:
-                    _add_within(offsets[b], j, of_b)
-                if a + 2 < k:
-                    _add_within(offsets[c], j, of_c)
-                if a + 3 < k:
-                    _add_within(offsets[d], j, of_d)
-
-
-@inner_kernel
-def _add_within(array: np.ndarray, first: int, values: lanes.Lanes) -> None:
-    lanes.store_within(array, first, lanes.load_within(array, first) + values)
+                lanes.store(sums, (a, j), lanes.load(sums, (a, j)) + of_a)
+                lanes.store(sums, (a + 1, j), lanes.load(sums, (a + 1, j)) + of_b)
+                lanes.store(sums, (a + 2, j), lanes.load(sums, (a + 2, j)) + of_c)
+                lanes.store(sums, (a + 3, j), lanes.load(sums, (a + 3, j)) + of_d)

@@ -33,26 +33,26 @@ class Screen:
         self._metric = _METRICS.index(problem.space.metric.name)
         self._heaviest = problem.weights.max()
         self._weights = (problem.weights / self._heaviest).astype(np.float32)
-        self._share = (points.shape[1] + 16) * _EPSILON  # of a distance, lost in working it out
         self._points = np.zeros((len(points) + LANES, points.shape[1]), np.float32)
         if self._metric in (_HAMMING, _GOWER):  # codes, and numbers from 0 to 1
-            self._points[: len(points)], self._width, self._unit = points, 1.0, 1.0
-            slack = np.full(len(points), 2 * _EPSILON)
+            self._points[: len(points)], self._width, lengths = points, 1.0, np.ones(len(points))
         else:
             self._width, lengths = _shrink(points, middle_of(points), self._points)
-            slack = self._allow_for_metric(2 * _EPSILON * (lengths + 1e-11))
-        self._slack = float(((self._weights + 1e-30) * slack).sum())  # small terms: underflow
+        # Rounding moves a row by a share of its length. The small terms cover what underflows.
+        self._unit, self._share, slack = self._errors(2 * _EPSILON * (lengths + 1e-11))
+        self._slack = float(((self._weights + 1e-30) * slack).sum())
 
-    def _allow_for_metric(self, moved: np.ndarray) -> np.ndarray:
-        """Set the unit of distance; return the error that comes of rounding each row's place."""
-        self._unit = self._width
+    def _errors(self, moved: np.ndarray) -> tuple[float, float, np.ndarray]:
+        """Return the kernel's unit of distance, and its error: a share, plus so much per row."""
+        n_columns = self._points.shape[1]
+        share = (n_columns + 16) * _EPSILON
         if self._metric == _COSINE:  # (x + e)² ≤ x² (1 + s) + e² (1 + 1/s), for any share s
-            self._unit, self._share = self._width**2 / 2, self._share + 1e-5
-            return 2e5 * moved**2
+            return self._width**2 / 2, share + 1e-5, 2e5 * moved**2
         if self._metric == _HAVERSINE:  # the arc's series rises at most 3 times as fast as a chord
-            self._unit, self._share = self._width * EARTH_RADIUS_KM, 3 * self._share
-            return 3 * moved
-        return moved * np.sqrt(self._points.shape[1]) if self._metric == _MANHATTAN else moved
+            return self._width * EARTH_RADIUS_KM, 3 * share, 3 * moved
+        if self._metric == _MANHATTAN:
+            return self._width, share, moved * np.sqrt(n_columns)
+        return 1 / n_columns if self._metric == _HAMMING else self._width, share, moved
 
     @classmethod
     def if_useful(cls, problem: Problem) -> Screen | None:
@@ -154,18 +154,20 @@ def _least_changes(
             groups[i // LANES * n_columns + c, i % LANES] = value
     zero, error = lanes.repeat(np.float32(0)), share + _TILE * _EPSILON
     changes, losses = np.zeros((k, n_padded)), lanes.aligned(k, LANES, np.float32)
-    state, shared = np.empty((_TILE, 3), np.float32), lanes.aligned(_TILE, LANES, np.float32)
-    own = np.empty(_TILE, np.int32)
+    shared = lanes.aligned(_TILE, LANES, np.float32)
+    # The tile's rows, with weightless ones to make up whole fours.
+    weight, near = np.empty(_TILE, np.float32), np.empty(_TILE, np.float32)
+    far, own = np.empty(_TILE, np.float32), np.empty(_TILE, np.int32)
 
-    def book(i: int, distance: Lanes) -> Lanes:
-        """Add a row's loss to its own slot, and return its gain."""
-        i = np.uint64(i)
+    def book(place: int, distance: Lanes) -> Lanes:
+        """Add a row's loss to its own slot, and return its gain as a negative change."""
+        i = np.uint64(place)
         if metric <= _HAVERSINE:
             distance = _root(distance, metric, width)
         elif metric == _GOWER:
-            count = lanes.load(shared, (i, 0))
+            count = lanes.load(shared, (place, 0))
             distance = lanes.where(count > 0, distance / count, 1)
-        change = state[i, 0] * (lanes.minimum(distance, state[i, 2]) - state[i, 1])
+        change = weight[i] * (lanes.minimum(distance, far[i]) - near[i])
         lanes.store(losses, (own[i], 0), lanes.load(losses, (own[i], 0)) + lanes.maximum(change, 0))
         return lanes.minimum(change, 0)
 
@@ -174,14 +176,10 @@ def _least_changes(
         tile = points[start : start + lanes.padded(size)]
         for i in range(size):
             row = np.uint64(start + i)
-            state[i, 0], state[i, 1], state[i, 2] = (
-                weights[row],
-                d1[row] * (1 / unit),
-                d2[row] * (1 / unit),
-            )
-            own[i] = nearest[row]
+            weight[i], own[i] = weights[row], nearest[row]
+            near[i], far[i] = d1[row] * (1 / unit), d2[row] * (1 / unit)
         for i in range(size, len(tile)):
-            state[i, 0] = state[i, 1] = state[i, 2] = own[i] = 0
+            weight[i] = near[i] = far[i] = own[i] = 0
         for lane in range(0, n_padded, LANES):
             group, gain = groups[lane // LANES * n_columns :], zero
             for slot in range(k):
