@@ -9,12 +9,14 @@ import numpy as np
 
 from clusterlib.core.jit import summing_kernel
 from clusterlib.methods.partition import Partition
+from clusterlib.methods.squares import squared_between
 
 TRIAL_ROWS_PER_CENTRE = 24
 # A sample lacks the farthest points, so in a trial the groups must be this much further apart.
 TRIAL_MARGIN = 1.1
 # Its few points also lie closer to a plane than all do, so it understates the bound.
 TRIAL_DISCOUNT = 0.8
+_GLIMPSE = 4000  # rows that are looked at for a quick refusal
 
 
 def group_bound(
@@ -41,7 +43,7 @@ def group_bound(
         merge = partial(_merge_rivals, points, owners, centres, groups, n_centres, mean, radius)
         # Most rivals show even if the centres cannot wander, which spares the eigenvalues.
         merged = merge(np.zeros(len(mean)), margin)
-        if merged.max() == groups.max():
+        if merged.max() == len(mean) - 1:
             explained = np.where(n_centres > points.shape[1], scatter, 0.0)
             for group in np.flatnonzero((n_centres > 1) & (n_centres <= points.shape[1])):
                 rows = np.flatnonzero((groups == group).take(owners))
@@ -51,25 +53,24 @@ def group_bound(
             if bound <= floor:
                 return -np.inf, groups
             merged = merge(explained / weight, margin)
-            if merged.max() == groups.max():
+            if merged.max() == len(mean) - 1:
                 return bound, groups
         groups = merged
 
 
 def promising_groups(partition: Partition, owners: np.ndarray, target: float) -> np.ndarray | None:
     """Try the proof on a small sample; return its groups if the bound might exceed `target`."""
-    stride = max(1, len(owners) // (len(partition.centres) * TRIAL_ROWS_PER_CENTRE))
-    awkward = _awkward_rows(
-        owners, partition.labels, partition.ranking.upper, len(partition.centres)
-    )
+    points, centres, floor = partition.points, partition.centres, TRIAL_DISCOUNT * target
+    if _all_trade(owners, partition.labels, len(centres)):
+        return None
+    stride = max(1, len(owners) // (len(centres) * TRIAL_ROWS_PER_CENTRE))
+    awkward = _awkward_rows(owners, partition.labels, partition.ranking.upper, len(centres))
     awkward = awkward[awkward >= 0]
     rows = np.concatenate([awkward, np.arange(0, len(owners), stride)])
-    weights = partition.weights[rows]
+    weights = partition.weights.take(rows)
     weights[len(awkward) :] *= stride
-    floor = TRIAL_DISCOUNT * target
-    bound, groups = group_bound(
-        partition.points[rows], weights, owners[rows], partition.centres, None, floor, TRIAL_MARGIN
-    )
+    sample = points.take(rows, axis=0), weights, owners.take(rows)
+    bound, groups = group_bound(*sample, centres, None, floor, TRIAL_MARGIN)
     return groups if bound > floor else None
 
 
@@ -97,11 +98,16 @@ def _awkward_rows(
 
 
 @summing_kernel
-def _squared(a: np.ndarray, i: int, b: np.ndarray, j: int) -> float:
-    total = 0.0
-    for column in range(a.shape[1]):
-        total += (a[i, column] - b[j, column]) ** 2
-    return total
+def _all_trade(owners: np.ndarray, labels: np.ndarray, n_centres: int) -> bool:
+    """Tell whether the rows that have just moved link all the centres into one group."""
+    groups, n_groups = np.arange(n_centres), n_centres
+    for row in range(min(len(owners), _GLIMPSE)):
+        old, new = groups[owners[row]], groups[labels[row]]
+        if old != new:
+            n_groups -= 1
+            for c in range(n_centres):
+                groups[c] = new if groups[c] == old else groups[c]
+    return n_groups == 1
 
 
 @summing_kernel
@@ -134,7 +140,7 @@ def _summarise(
     scatter, radius = np.zeros(n_groups), np.zeros(n_groups)
     for row in range(len(points)):
         g = groups[owners[row]]
-        squared = _squared(points, row, mean, g)
+        squared = squared_between(points, row, mean, g)
         scatter[g] += weights[row] * squared
         radius[g] = max(radius[g], squared)
     for g in range(n_groups):
@@ -172,13 +178,13 @@ def _merge_rivals(
         largest_upper = margin * np.sqrt(radius[home] ** 2 + wander[home])
         for rival in range(n_groups):
             roam = radius[rival] if n_centres[rival] > 1 else 0.0
-            gap = np.sqrt(_squared(mean, home, mean, rival)) - radius[home] - roam
+            gap = np.sqrt(squared_between(mean, home, mean, rival)) - radius[home] - roam
             if merged_into[home] == merged_into[rival] or largest_upper < gap:
                 continue
             hull_edge.fill(np.nan)  # how far the rival's points reach towards each centre
             for row in members[first[home] : first[home + 1]]:
-                upper = margin * np.sqrt(_squared(points, row, mean, home) + wander[home])
-                if upper < np.sqrt(_squared(points, row, mean, rival)) - roam:
+                upper = margin * np.sqrt(squared_between(points, row, mean, home) + wander[home])
+                if upper < np.sqrt(squared_between(points, row, mean, rival)) - roam:
                     continue
                 c = owners[row]
                 if n_centres[rival] > 1:
@@ -188,7 +194,7 @@ def _merge_rivals(
                             reach = _along(points, p, centres, c, mean, rival)
                             hull_edge[c] = max(hull_edge[c], reach)
                     beyond = _along(points, row, centres, c, mean, rival) - hull_edge[c]
-                    if upper * np.sqrt(_squared(centres, c, mean, rival)) < beyond:
+                    if upper * np.sqrt(squared_between(centres, c, mean, rival)) < beyond:
                         continue
                 old, new = merged_into[rival], merged_into[home]
                 for g in range(n_groups):
