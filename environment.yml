@@ -13,6 +13,7 @@ dependencies:
   - ipywidgets>=8.1.2
   - joblib>=1.4
   - jupyterlab>=4.2
+  - llvmlite>=0.43
   - matplotlib-base>=3.9
   - nbclient>=0.10
   - nbconvert-core>=7.16.6

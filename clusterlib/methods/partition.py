@@ -19,7 +19,8 @@ GROWN, SHRUNK, SAFE_RADIUS = range(3)
 # Rough counts of operations: for a row's bounds, its new bounds and its old label; and for choosing
 # between the two ways to assign, from a sample of the rows.
 _CHECKING_WORK, _RECORDING_WORK, _COMPARING_WORK = 7, 13, 3
-_CHOOSING_WORK, _SAMPLED_ROWS = 100_000, 500
+_CHOOSING_WORK, _SAMPLED_ROWS = 300_000, 500
+_FEW_MOVE = 0.001  # a share of the rows
 
 # Of assigning a piece: the rows measured and moved, and the two results of `book_moves`.
 Outcome = tuple[int, int, float, np.ndarray]
@@ -45,10 +46,10 @@ class Partition:
         self.n_threads, self.algorithm = n_threads, algorithm
         self._ranker = Ranker(points, centres, keep=algorithm != "hamerly")
         self._plain_work = self._ranker.scoring_work + _COMPARING_WORK
-        saving = self._plain_work - 3 * _CHECKING_WORK  # for each row, once few are in doubt
-        self._skips = algorithm == "hamerly" or (
-            algorithm == "auto" and len(points) * saving > _CHOOSING_WORK
-        )
+        saving = len(points) * (self._plain_work - 2.5 * _CHECKING_WORK)  # once few are in doubt
+        self._may_skip = algorithm == "auto" and saving > _CHOOSING_WORK
+        is_dear = self._plain_work > 7 * _CHECKING_WORK  # cheaper rows wait until few of them move
+        self._skips = algorithm == "hamerly" or (self._may_skip and is_dear)
         has_bounds = self._skips or algorithm == "lloyd"  # pruning reads them
         self.ranking = self._ranker.rank_all(centres, n_threads, has_bounds)
         self.labels = self.ranking.labels
@@ -88,7 +89,7 @@ class Partition:
             work, measure = self._plain_work, self._measure_all
             self._drift.fill(0)  # every bound will be fresh
         # The pieces must not depend on the skipping, or the totals would round differently.
-        n_threads = self.n_threads if len(self.points) * work > 3 * WORTH_A_THREAD else 1
+        n_threads = self.n_threads if len(self.points) * work > 5 * WORTH_A_THREAD else 1
         pieces = run_rows(measure, len(self.points), n_threads, self._ranker.work)
         self.n_measured, self.distance_left, n_moved = 0, 0.0, 0
         for n_measured, n_changed, distance_left, change in pieces:
@@ -96,6 +97,8 @@ class Partition:
             self.distance_left += distance_left
             n_moved += n_changed
             add_change(self.totals, change)
+        if self._may_skip and not self._skips and 0 < n_moved < _FEW_MOVE * len(self.points):
+            self._start_skipping()
         return n_moved
 
     def recount(self) -> None:
@@ -124,6 +127,12 @@ class Partition:
         labels, upper, lower = self.ranking
         grown, shrunk, safe_radius, _ = self._drift[labels].T
         return labels.copy(), upper + grown, np.maximum(lower - shrunk, 0), safe_radius
+
+    def _start_skipping(self) -> None:
+        """Begin with bounds that prove nothing, so that the next assignment makes real ones."""
+        upper, lower = np.full(len(self.points), np.inf), np.zeros(len(self.points))
+        self.ranking = self.ranking._replace(upper=upper, lower=lower)
+        self._fresh, self._skips = self._fresh._replace(upper=upper, lower=lower), True
 
     def _work_of_skipping(self) -> float:
         """Estimate the operations per row that it would take to measure only those in doubt."""
