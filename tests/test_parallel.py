@@ -1,8 +1,12 @@
+import ctypes
+import signal
 import threading
 import time
 import warnings
 
 import joblib
+import numba
+import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -12,7 +16,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 import clusterlib as cl
 from clusterlib.analysis.parallel import run_fits, seeded
 from clusterlib.core.checks import warn
-from clusterlib.core.progress import watch
+from clusterlib.core.progress import Progress, watch
 
 BACKENDS = [("sequential", 1), ("threading", 3), ("loky", 2)]
 
@@ -89,3 +93,19 @@ def test_seeded_reaches_every_step_of_a_pipeline_and_leaves_the_original():
     copy = seeded(pipeline, 7, n_threads=1)
     assert [step.random_state for step in copy] == [7, 7]
     assert [step.random_state for step in pipeline] == [None, 1]
+
+
+def test_ctrl_c_inside_a_kernel_is_a_keyboard_interrupt(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+    press_ctrl_c = ctypes.CFUNCTYPE(None)(("PyErr_SetInterrupt", ctypes.pythonapi))
+
+    @numba.njit(nogil=True)
+    def two_arrays(interrupt):
+        if interrupt:
+            press_ctrl_c()
+        return np.zeros(1), np.ones(1)
+
+    two_arrays(False)
+    with pytest.raises(KeyboardInterrupt), Progress("test", 1):
+        two_arrays(True)

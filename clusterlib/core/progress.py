@@ -38,10 +38,16 @@ class Progress:
         self._started: float | None = None
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         _outermost.reset(self._token)
         if self._bar is not None:
             self._bar.close()
+        # Ctrl-C during a kernel that returns a tuple of arrays comes out of numba in this wrapping.
+        cause = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if cause is not error and isinstance(cause, KeyboardInterrupt):
+            raise cause from None
 
     def advance(self, parts: int = 1) -> None:
         """Count finished parts."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from clusterlib.core.estimator import Search
 from clusterlib.methods.means import cluster_means
-from clusterlib.methods.nearest import Ranker, nearest_centres
+from clusterlib.methods.nearest import Ranker
 from clusterlib.methods.partition import Partition
 from clusterlib.methods.squares import squared_distances, squared_to_own
 
@@ -45,9 +45,9 @@ def dissolve(
         dropped = int(losses.argmin())
 
         others = np.concatenate((centres[:dropped], centres[dropped + 1 :]))
-        orphans = np.flatnonzero(labels == dropped)
+        orphans = (labels == dropped).nonzero()[0]
         labels -= labels > dropped
-        labels[orphans] = nearest_centres(points[orphans], others, n_threads)
+        labels[orphans] = ranker.rank_some(others, orphans.astype(np.uint32)).labels
         after = cluster_means(points, weights, labels, others, n_threads)
         cost = float(np.einsum("i,i->", weights, own))
         yield Drop(centres, cost, losses, dropped, len(orphans), after)

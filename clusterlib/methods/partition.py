@@ -115,7 +115,7 @@ class Partition:
         for _ in range(3):
             self.recount()
             _, moved = recentre(self.totals.copy(), self.centres)
-            if np.all(self.sizes * moved**2 <= 1e-18 * self.costs):
+            if (self.sizes * moved**2 <= 1e-18 * self.costs).all():
                 break
             self.update()
             if self.assign():

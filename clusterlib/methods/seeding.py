@@ -153,10 +153,12 @@ def greedy(
 
 def settle(partition: Partition, max_iter: int) -> Search[Partition]:
     """Run k-means for as long as it pays in a mere start."""
+    cost = partition.cost
     for _ in range(max_iter):
-        cost_before = partition.cost
         partition.update()
-        if partition.assign() == 0 or partition.cost > cost_before * (1 - NEGLIGIBLE):
+        n_moved = partition.assign()
+        cost_before, cost = cost, partition.cost
+        if n_moved == 0 or cost > cost_before * (1 - NEGLIGIBLE):
             break
         yield None
     return partition
@@ -173,10 +175,10 @@ def _split_costliest(partition: Partition, rng: np.random.Generator) -> np.ndarr
     centres, costs = partition.centres, partition.costs
     # Chance blurs the order, so that a failed round is not repeated.
     order = np.argsort(-costs * np.sqrt(rng.random(len(centres))))
-    chosen = order[costs[order] > 0][: np.clip((len(centres) + 1) // 2, 2, 16)]
-    members = [np.flatnonzero(partition.labels == cluster) for cluster in chosen]
+    chosen = order[costs[order] > 0][: min(max((len(centres) + 1) // 2, 2), 16)]
+    members = [(partition.labels == cluster).nonzero()[0] for cluster in chosen]
     towards = partition.points[[rows[rng.integers(len(rows))] for rows in members]]
-    return np.vstack([centres, centres[chosen] + 0.05 * (towards - centres[chosen])])
+    return np.concatenate([centres, centres[chosen] + 0.05 * (towards - centres[chosen])])
 
 
 def representative_sample(
