@@ -16,18 +16,13 @@ TILE_ROWS = 2 * LANES
 def tiles_for(n_rows: int, n_columns: int, dtype: Any) -> np.ndarray:
     """Make room for `n_rows` rows, as ``(tile, column, slot)``."""
     n_tiles = -(-n_rows // TILE_ROWS)
-    return lanes.aligned(n_tiles * n_columns, TILE_ROWS, dtype).reshape(
-        n_tiles, n_columns, TILE_ROWS
-    )
+    room = lanes.aligned(n_tiles * n_columns, TILE_ROWS, dtype)
+    return room.reshape(n_tiles, n_columns, TILE_ROWS)
 
 
 @inner_kernel
 def fill_tile(
-    points: np.ndarray,
-    rows: np.ndarray,
-    origin: np.ndarray,
-    scale: float,
-    tile: np.ndarray,
+    points: np.ndarray, rows: np.ndarray, origin: np.ndarray, scale: float, tile: np.ndarray
 ) -> None:
     """Set ``tile[j, t]`` to ``(points[rows[t], j] - origin[j]) * scale``.
 

@@ -11,6 +11,8 @@ from clusterlib.methods.fuzzy_kmeans.kernels import add_pulls
 from clusterlib.methods.squares import squared_distances
 from clusterlib.methods.sweep import sweep
 
+_ROWS_TOGETHER = 256  # so that a block leaves the kernels no ragged end
+
 
 class Pull(NamedTuple):
     """What the points do to the centres. Each point pulls with weight × w**alpha."""
@@ -62,7 +64,7 @@ class Points(NamedTuple):
         return sweep(
             visit,
             len(self.values),
-            block_rows=max(fuzzy.BLOCK_CELLS // row_cells // 256, 1) * 256,
+            block_rows=max(fuzzy.BLOCK_CELLS // row_cells // _ROWS_TOGETHER, 1) * _ROWS_TOGETHER,
             work_per_row=centres.size // 2 + 4 * len(centres),
             n_threads=self.n_threads,
             n_totals=n_totals,
