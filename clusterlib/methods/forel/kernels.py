@@ -133,7 +133,9 @@ def _settle(
     while True:
         if travelled >= renew_at and len(pool.tiles):
             n_kept = _keep_inside(desk, n_listed, labels, sphere)
-            n_listed, spent = list_near(labels, pool, centre, radius + margin, desk.listed, n_kept)
+            n_listed, spent = list_near(
+                labels, pool, sphere, centre, travelled, radius + margin, desk.listed, n_kept
+            )
             for place in range(n_kept, n_listed):
                 desk.due[place] = 0.0
             work, renew_at = work + spent, travelled + margin

@@ -26,6 +26,8 @@ class Pool(NamedTuple):
     tiles: np.ndarray  # (tile, column, slot); may be empty
     boxes: np.ndarray  # (node, 2, column): corners; node i has children 2i and 2i + 1; may be empty
     near: np.ndarray  # the tiles that a sphere could reach
+    measured_by: np.ndarray  # for each tile: the last sphere to measure it...
+    due: np.ndarray  # ...and how far that will have travelled when a row may come within reach
 
 
 def pool_of(values: np.ndarray, rows: np.ndarray, layout: Layout) -> Pool:
@@ -41,25 +43,40 @@ def pool_of(values: np.ndarray, rows: np.ndarray, layout: Layout) -> Pool:
     rows = rows.astype(np.uint32, copy=False)
     _fill_tiles(values, rows, tiles)
     boxes = _boxes(tiles, n_leaves) if layout == "tree" else np.empty((0, 2, width))
-    return Pool(rows, np.array([n_rows]), tiles, boxes, np.arange(len(tiles)))
+    near, measured_by, due = np.arange(len(tiles)), np.full(len(tiles), -1), np.zeros(len(tiles))
+    return Pool(rows, np.array([n_rows]), tiles, boxes, near, measured_by, due)
 
 
 @inner_kernel
 def list_near(
-    labels: np.ndarray, pool: Pool, centre: np.ndarray, reach: float, listed: np.ndarray, size: int
+    labels: np.ndarray,
+    pool: Pool,
+    sphere: int,
+    centre: np.ndarray,
+    travelled: float,
+    reach: float,
+    listed: np.ndarray,
+    size: int,
 ) -> tuple[int, int]:
     """Extend ``listed[:size]`` by the free rows within `reach`; return its size, and the work."""
-    rows, _, tiles, boxes, near = pool
-    limit, width = (reach * (1 + SLACK)) ** 2, len(centre)
+    rows, _, tiles, boxes, near, measured_by, due = pool
+    reach, width = reach * (1 + SLACK), len(centre)
+    limit = reach * reach
     n_near = _tiles_near(boxes, centre, limit, near) if len(boxes) else len(tiles)
+    work = n_near * 8 * width if len(boxes) else 0
     for tile in near[:n_near]:
+        if measured_by[tile] == sphere and due[tile] > travelled:
+            continue
         left, right = squares_in_tile(tiles[tile], centre)
+        gap = np.sqrt(-lanes.largest(0 - lanes.minimum(left, right))) * (1 - SLACK) - reach
+        measured_by[tile], due[tile] = sphere, travelled + gap
+        work += TILE_ROWS * (width + 4)
         within = lanes.bits(left <= limit) | lanes.bits(right <= limit) << LANES
         first = tile * TILE_ROWS
         for slot in range(min(TILE_ROWS, len(rows) - first) if within else 0):
             row = listed[np.uint64(size)] = rows[np.uint64(first + slot)]
             size += (within >> slot) & (labels[row] < 0)
-    return size, n_near * (TILE_ROWS * (width + 4) + 16 * width * (len(boxes) > 0))
+    return size, work
 
 
 @inner_kernel
