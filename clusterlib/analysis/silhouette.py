@@ -25,6 +25,7 @@ from clusterlib.core.progress import Progress
 from clusterlib.core.schema import LARGEST_VALUE
 from clusterlib.core.table import Table
 from clusterlib.core.threads import run_blocks, thread_count
+from clusterlib.methods.squares import squared_between
 
 MAX_ROWS = 1_000_000
 _TILE = 256
@@ -214,10 +215,7 @@ def _products_to_distances(
             doubtful += line[j] < _CANCELS * square
         for j in range(len(line) if doubtful else 0):
             if line[j] < _CANCELS * square:
-                exact = 0.0
-                for c in range(points.shape[1]):
-                    exact += (points[row + i, c] - points[column + j, c]) ** 2
-                line[j] = exact
+                line[j] = squared_between(points, row + i, points, column + j)
         for j in range(len(line) if root else 0):
             line[j] = np.sqrt(line[j])
 

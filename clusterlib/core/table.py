@@ -162,8 +162,8 @@ def _check_distance_matrix(matrix: np.ndarray) -> None:
     elif matrix.min() < 0:
         row, column = np.unravel_index(matrix.argmin(), matrix.shape)
         fault = f"Negative values in data: {matrix.min():g} in row {row}, column {column}"
-    elif matrix.diagonal().any() and matrix.diagonal().max() > 1e-6 * matrix.max():  # or rounding
-        row = matrix.diagonal().argmax()
+    elif matrix.diagonal().any() and matrix.diagonal().max() > 1e-6 * matrix.max():
+        row = matrix.diagonal().argmax()  # a smaller entry may be rounding in float32
         fault = f"The diagonal must be zero, but row {row} has {matrix[row, row]:g}"
     else:
         return

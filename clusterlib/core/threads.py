@@ -13,11 +13,12 @@ from typing import TypeVar
 
 import joblib
 
+from clusterlib.core.tiles import TILE_ROWS
+
 Result = TypeVar("Result")
 
 # Waking a thread takes about as long as this many arithmetic operations.
 WORTH_A_THREAD = 500_000
-ROWS_TOGETHER = 32  # a slice starts at a multiple of this, so that it never splits a tile
 
 
 def thread_count(n_threads: int | None) -> int:
@@ -61,11 +62,11 @@ def run_rows(
         return [task(slice(0, n_rows))]
     # Few pieces, since each call costs time; but short ones, for the cache and for Ctrl-C.
     few, short = min(max(n_pieces // 8, 2), 8), max(n_rows // 2**15, n_pieces // 1000)
-    n_groups = -(-n_rows // ROWS_TOGETHER)
-    n_pieces = min(max(few, short) // 2 * 2, n_groups)
+    n_tiles = -(-n_rows // TILE_ROWS)  # a slice never splits one
+    n_pieces = min(max(few, short) // 2 * 2, n_tiles)
 
     def run_share(first: int, stop: int) -> list[Result]:
-        edges = [n_groups * piece // n_pieces * ROWS_TOGETHER for piece in range(first, stop + 1)]
+        edges = [n_tiles * piece // n_pieces * TILE_ROWS for piece in range(first, stop + 1)]
         return [task(slice(start, min(end, n_rows))) for start, end in pairwise(edges)]
 
     shares = run_blocks(run_share, n_pieces, n_threads, n_rows * work_per_row)

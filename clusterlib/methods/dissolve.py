@@ -9,7 +9,7 @@ from clusterlib.core.estimator import Search
 from clusterlib.methods.means import cluster_means
 from clusterlib.methods.nearest import Ranker
 from clusterlib.methods.partition import Partition
-from clusterlib.methods.squares import squared_distances, squared_to_own
+from clusterlib.methods.squares import squared_to_one, squared_to_own
 
 
 class Drop(NamedTuple):
@@ -69,7 +69,7 @@ def thin_out(
         for centre in np.argsort(losses, kind="stable")[: min(surplus, len(centres) // 4)]:
             if not is_heir[centre]:  # a loss is small only while the neighbours stay
                 stays[centre] = False
-                gaps = squared_distances(centres, centres[[centre]])[:, 0]
+                gaps = squared_to_one(centres, centres[centre])
                 is_heir[np.argsort(gaps, kind="stable")[:4]] = True
         partition = Partition(points, weights, centres[stays], n_threads)
         partition.update()

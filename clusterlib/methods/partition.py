@@ -10,7 +10,7 @@ from clusterlib.core.lanes import LANES
 from clusterlib.core.threads import WORTH_A_THREAD, run_rows
 from clusterlib.methods.means import COST, WEIGHT, add_change, book_moves, recentre, totals_of
 from clusterlib.methods.nearest import Ranker
-from clusterlib.methods.squares import squared_distances, squared_to_own
+from clusterlib.methods.squares import squared_to_one, squared_to_own
 
 # The columns of `drift`, which has a row per cluster. Moving the centres loosens the bounds of all
 # of a cluster's rows alike, so that is noted once here and the rows need not be rewritten.
@@ -166,7 +166,7 @@ def refilled(partition: Partition) -> np.ndarray:
                 "distances round to zero. Scale the columns up, or ask for fewer clusters."
             )
         centres[empty] = points[squared.argmax()]
-        squared = np.minimum(squared, squared_distances(points, centres[[empty]])[:, 0])
+        squared = np.minimum(squared, squared_to_one(points, centres[empty]))
     return centres
 
 

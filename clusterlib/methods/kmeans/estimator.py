@@ -120,6 +120,7 @@ class KMeans(EuclideanClusterer):
         table.require_distinct(self.n_clusters)
         if self.prune is None:
             return Problem(table, 0.0)
+        # Hamerly's way keeps no copy of the table, and this makes only one pass.
         whole = Partition(table.values, table.weights, table.values[:1], algorithm="hamerly")
         whole.update()
         return Problem(table, 1e-9 * whole.cost)

@@ -43,7 +43,7 @@ def group_bound(
         merge = partial(_merge_rivals, points, owners, centres, groups, n_centres, mean, radius)
         # Most rivals show even if the centres cannot wander, which spares the eigenvalues.
         merged = merge(np.zeros(len(mean)), margin)
-        if merged.max() == len(mean) - 1:
+        if merged.max() == groups.max():
             explained = np.where(n_centres > points.shape[1], scatter, 0.0)
             for group in np.flatnonzero((n_centres > 1) & (n_centres <= points.shape[1])):
                 rows = np.flatnonzero((groups == group).take(owners))
@@ -53,7 +53,7 @@ def group_bound(
             if bound <= floor:
                 return -np.inf, groups
             merged = merge(explained / weight, margin)
-            if merged.max() == len(mean) - 1:
+            if merged.max() == groups.max():
                 return bound, groups
         groups = merged
 

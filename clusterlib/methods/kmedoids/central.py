@@ -9,6 +9,7 @@ from clusterlib.methods.dissolve import thin_out
 from clusterlib.methods.kmedoids.node import Node, Problem
 from clusterlib.methods.partition import Partition
 from clusterlib.methods.seeding import plus_plus, settle
+from clusterlib.methods.squares import squared_between
 
 _ROWS_PER_CLUSTER = 4
 
@@ -57,10 +58,8 @@ def _nearest_to_means(
             means[slot, c] /= sizes[slot]
     rows, squares = np.full((count, k), -1), np.full((count, k), np.inf)
     for row in range(len(points)):
-        slot, square = nearest[row], 0.0
-        for c in range(points.shape[1]):
-            square += (points[row, c] - means[slot, c]) ** 2
-        rank = count
+        slot, rank = nearest[row], count
+        square = squared_between(points, row, means, slot)
         while rank > 0 and square < squares[rank - 1, slot]:
             rank -= 1
             if rank + 1 < count:
